@@ -1,0 +1,4 @@
+//! Translates MIPS Linux executables into JVM classes. `docs/architecture.md` shows the pipeline.
+
+pub mod load;
+pub mod translate;

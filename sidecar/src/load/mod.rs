@@ -1,0 +1,5 @@
+//! Reads an ELF file into an [`Image`].
+
+mod image;
+
+pub use image::*;
