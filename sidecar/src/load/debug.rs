@@ -1,0 +1,61 @@
+//! The file's DWARF sections.
+
+use super::{Elf, MAX_FILE_BYTES};
+use flate2::read::ZlibDecoder;
+use gimli::{Dwarf, DwarfSections, EndianSlice, RunTimeEndian};
+use goblin::elf::compression_header::ELFCOMPRESS_ZLIB;
+use goblin::elf::section_header::SHF_COMPRESSED;
+use std::borrow::Cow;
+use std::convert::Infallible;
+use std::io::Read;
+
+const COMPRESSION_HEADER_BYTES: usize = 12;
+
+/// How `gimli` reads the file.
+pub type Reader<'a> = EndianSlice<'a, RunTimeEndian>;
+
+/// DWARF sections, decompressed. Their addresses lack the load bias.
+pub struct DebugSections<'a> {
+    sections: DwarfSections<Cow<'a, [u8]>>,
+    endian: RunTimeEndian,
+    /// Some section is left empty, because it is damaged or compressed by a method other than zlib.
+    pub incomplete: bool,
+}
+
+impl DebugSections<'_> {
+    pub fn dwarf(&self) -> Dwarf<Reader<'_>> {
+        self.sections.borrow(|section| EndianSlice::new(section, self.endian))
+    }
+}
+
+impl<'a> Elf<'a> {
+    /// Sections that the file lacks are empty.
+    pub fn debug_sections(&self) -> DebugSections<'a> {
+        let mut incomplete = false;
+        let mut budget = MAX_FILE_BYTES;
+        let Ok(sections) = DwarfSections::load(|id| {
+            let contents = self.decompressed(id.name(), &mut budget);
+            incomplete |= contents.is_none();
+            Ok::<_, Infallible>(contents.unwrap_or_default())
+        });
+        DebugSections { sections, endian: self.endian, incomplete }
+    }
+
+    fn decompressed(&self, name: &str, budget: &mut u64) -> Option<Cow<'a, [u8]>> {
+        let Some(section) = self.section_header(name) else { return Some(Cow::default()) };
+        let bytes = self.section_bytes(section);
+        if section.sh_flags & u64::from(SHF_COMPRESSED) == 0 {
+            return Some(Cow::Borrowed(bytes));
+        }
+        let mut header = self.words(bytes);
+        header.next().filter(|method| *method == ELFCOMPRESS_ZLIB)?;
+        let size = u64::from(header.next()?);
+        *budget = budget.checked_sub(size)?;
+        let mut contents = Vec::new();
+        ZlibDecoder::new(bytes.get(COMPRESSION_HEADER_BYTES..)?)
+            .take(size)
+            .read_to_end(&mut contents)
+            .ok()?;
+        Some(Cow::Owned(contents))
+    }
+}
