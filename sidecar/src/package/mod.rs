@@ -1,0 +1,1 @@
+//! Turns an ELF file into a jar and its manifest.
