@@ -1,0 +1,47 @@
+//! What a program ought to do, according to something that shares no code with this project.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::Result;
+
+use crate::cache::{self, Key};
+use crate::tools::debian;
+use crate::{Invocation, Outcome};
+
+const EI_DATA: usize = 5;
+const ELFDATA2MSB: u8 = 2;
+
+/// A command that starts a MIPS executable under `qemu-user`.
+pub fn qemu_command(elf: &Path) -> Result<Command> {
+    let big_endian = fs::read(elf)?.get(EI_DATA) == Some(&ELFDATA2MSB);
+    let mut qemu =
+        Command::new(debian::program(if big_endian { "qemu-mips" } else { "qemu-mipsel" }, &["qemu-user"])?);
+    qemu.arg(elf);
+    Ok(qemu)
+}
+
+/// Runs a MIPS executable under `qemu-user`, or recalls the result.
+pub fn qemu(elf: &Path, invocation: &Invocation) -> Result<Outcome> {
+    remembered(elf, invocation, || qemu_command(elf))
+}
+
+/// Runs an executable built for this machine, or recalls the result.
+pub fn native(executable: &Path, invocation: &Invocation) -> Result<Outcome> {
+    remembered(executable, invocation, || Ok(Command::new(executable)))
+}
+
+fn remembered(
+    executable: &Path,
+    invocation: &Invocation,
+    command: impl FnOnce() -> Result<Command>,
+) -> Result<Outcome> {
+    let key = Key::default().with_file(executable)?.with(format!("{invocation:?}"));
+    let folder = cache::entry(&format!("oracle/{}", key.hex()), |folder| {
+        let Outcome { status, stdout, stderr } = invocation.run(&mut command()?)?;
+        Ok(fs::write(folder.join("outcome.json"), serde_json::to_vec(&(status, stdout, stderr))?)?)
+    })?;
+    let (status, stdout, stderr) = serde_json::from_slice(&fs::read(folder.join("outcome.json"))?)?;
+    Ok(Outcome { status, stdout, stderr })
+}
