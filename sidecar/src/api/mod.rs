@@ -1,21 +1,236 @@
 //! The classes that users call.
+//!
+//! `dwarf` reads the C interface (`ctype`) of the chosen `globals`, `bind` describes its Java classes,
+//! and `java` writes that description as class files or as source.
 
-use crate::classfile::{ClassBuilder, LimitError, access};
-use crate::translate::{Class, Options};
+mod bind;
+mod ctype;
+mod dwarf;
+mod globals;
+mod java;
 
-/// The class whose `main` runs the program.
-pub fn entry_class(options: &Options) -> Result<Class, LimitError> {
-    let mut class = ClassBuilder::new(access::PUBLIC | access::FINAL, &options.class, "java/lang/Object");
-    let compiled = format!("{}_Code", options.class);
-    class.method(access::PUBLIC | access::STATIC, "main", "([Ljava/lang/String;)V", |code| {
-        let arguments = code.parameter(0);
-        code.new_object(&compiled).dup().invoke_special(&compiled, "<init>", "()V").load(arguments);
-        code.invoke_static(
-            "dev/nestedvm/Launcher",
-            "main",
-            "(Ldev/nestedvm/machine/Code;[Ljava/lang/String;)V",
-        );
-        code.return_void();
-    })?;
-    Ok(Class { name: options.class.clone(), bytes: class.finish()?, positions: Vec::new() })
+pub use globals::Kind;
+
+use crate::classfile::LimitError;
+use crate::load::{self, Address, Elf, Image};
+use bind::{Classes, Startup};
+use ctype::Interface;
+use globals::{Globals, Patterns};
+use std::collections::BTreeSet;
+
+/// Why there can be no API.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Load(#[from] load::Error),
+    #[error(
+        "--export {0} matches no global function or variable\n  \
+         `nestedvm cc --library` keeps those that nothing calls; do not strip the file"
+    )]
+    NoSuchExport(String),
+    #[error("the Java API is too large: {0}\n  choose fewer exports with --export")]
+    TooLarge(#[from] LimitError),
+}
+
+/// A C name that Java can use, or must implement.
+#[derive(Clone, Debug, serde::Serialize, schemars::JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Export {
+    /// The name in C.
+    pub name: String,
+    pub kind: Kind,
+    pub address: u32,
+    /// The name of its typed methods. Without one, it is reached by its C name.
+    pub java_name: Option<String>,
+    /// Its C declaration, if the file has debug information.
+    pub declaration: Option<String>,
+}
+
+/// The Java face of one file.
+pub struct Api {
+    classes: Classes,
+    files: Vec<(String, Vec<u8>)>,
+    exports: Vec<Export>,
+    /// What the runtime calls on a library's behalf.
+    helpers: Vec<Address>,
+    warnings: Vec<String>,
+}
+
+impl Api {
+    /// `class` is the entry class in internal form, and `patterns` are the values of `--export`.
+    pub fn read(elf: &Elf, image: &Image, class: &str, patterns: &[String]) -> Result<Api, Error> {
+        let globals = globals::read(elf, image)?;
+        let patterns = Patterns::new(patterns);
+        let is_idle = |pattern: &&&str| !globals.keys().any(|name| globals::matches(pattern, name));
+        if let Some(pattern) = patterns.including.iter().find(is_idle) {
+            return Err(Error::NoSuchExport((*pattern).to_owned()));
+        }
+        let file = File { image, class, globals, patterns, soft_float: elf.abi.float == "soft" };
+
+        // A program runs just as well without types, so only what was asked for by name must succeed.
+        let sections = elf.debug_sections();
+        let obstacle = match dwarf::read(sections.dwarf(), image, &file.globals, &file.patterns) {
+            Err(damage) => format!("its debug information cannot be read: {damage}"),
+            Ok(interface) => match file.api(interface) {
+                Err(error) if file.patterns.including.is_empty() => error.to_string(),
+                result => return result,
+            },
+        };
+        let mut api = file.api(Interface::default())?;
+        api.warnings = vec![format!("no typed methods were generated, because {obstacle}")];
+        Ok(api)
+    }
+
+    /// The functions that Java may call.
+    pub fn roots(&self) -> Vec<Address> {
+        let mut roots = self.addresses(Kind::Function);
+        if !self.exports.is_empty() {
+            roots.extend(&self.helpers);
+        }
+        roots.into_iter().collect()
+    }
+
+    /// The functions that Java implements.
+    pub fn host_functions(&self) -> Vec<Address> {
+        self.addresses(Kind::Import).into_iter().collect()
+    }
+
+    /// The class that a jar's manifest should name, with dots.
+    pub fn main_class(&self) -> String {
+        self.classes.launcher.name.replace('/', ".")
+    }
+
+    /// Jar entries: the classes, and the table behind calls by name.
+    pub fn class_files(&self) -> &[(String, Vec<u8>)] {
+        &self.files
+    }
+
+    /// The same classes as source, each with its path.
+    pub fn sources(&self) -> Vec<(String, String)> {
+        [&self.classes.entry, &self.classes.launcher].map(java::source::source_file).into()
+    }
+
+    /// Sorted by name.
+    pub fn exports(&self) -> &[Export] {
+        &self.exports
+    }
+
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    fn addresses(&self, kind: Kind) -> BTreeSet<Address> {
+        self.exports
+            .iter()
+            .filter(|export| export.kind == kind)
+            .map(|export| Address(export.address))
+            .collect()
+    }
+}
+
+/// What is known of a file without its debug information.
+struct File<'a> {
+    image: &'a Image,
+    class: &'a str,
+    globals: Globals,
+    patterns: Patterns<'a>,
+    soft_float: bool,
+}
+
+impl File<'_> {
+    fn api(&self, mut interface: Interface) -> Result<Api, Error> {
+        let mut exports = self.exports(&interface);
+        let mut warnings = drop_untypable(&mut interface);
+        let startup = self.startup();
+        let classes = bind::classes(self.class, &interface, startup.as_ref());
+        for export in &mut exports {
+            export.java_name = classes.names.get(&(Address(export.address), export.name.clone())).cloned();
+        }
+
+        // `nestedvm cc --library` supplies a weak main. Nobody asked a plain program for an API.
+        if self.patterns.including.is_empty() && !self.globals.get("main").is_some_and(|main| main.weak) {
+            warnings.clear();
+        } else if exports.iter().all(|export| export.declaration.is_none()) {
+            warnings.push(
+                "no export has C debug information, so Java can only call by name\n  \
+                 compile every file with `nestedvm cc --library`, or with -g"
+                    .to_owned(),
+            );
+        }
+        let untyped =
+            exports.iter().filter(|export| export.kind == Kind::Import && export.java_name.is_none());
+        warnings.extend(untyped.map(|import| {
+            format!(
+                "Java cannot implement the import `{}` without its types, so a call to it traps",
+                import.name
+            )
+        }));
+        exports.retain(|export| export.kind != Kind::Import || export.java_name.is_some());
+
+        let mut files = java::bytecode::class_files(&classes.entry)?;
+        files.extend(java::bytecode::class_files(&classes.launcher)?);
+        let mut helpers = Vec::new();
+        if let Some(startup) = startup {
+            files.push((format!("{}.symbols", self.class), globals::table(&self.globals).into_bytes()));
+            helpers.extend(startup.functions[1..].iter().filter(|address| self.image.is_code(**address)));
+        }
+        Ok(Api { classes, files, exports, helpers, warnings })
+    }
+
+    /// What the debug information describes, and what patterns and the imports section add to that.
+    fn exports(&self, interface: &Interface) -> Vec<Export> {
+        let export = |name: &String, kind, address: Address, declaration: Option<&String>| Export {
+            name: name.clone(),
+            kind,
+            address: address.0,
+            java_name: None,
+            declaration: declaration.cloned(),
+        };
+        let mut exports = Vec::new();
+        for (kind, functions) in [(Kind::Function, &interface.functions), (Kind::Import, &interface.imports)]
+        {
+            exports
+                .extend(functions.iter().map(|it| export(&it.name, kind, it.address, Some(&it.declaration))));
+        }
+        let variables = interface.variables.iter();
+        exports
+            .extend(variables.map(|it| export(&it.name, Kind::Variable, it.address, Some(&it.declaration))));
+        let described: BTreeSet<u32> = exports.iter().map(|export| export.address).collect();
+        for (name, global) in &self.globals {
+            if (global.kind == Kind::Import || self.patterns.request(name))
+                && !described.contains(&global.address.0)
+            {
+                exports.push(export(name, global.kind, global.address, None));
+            }
+        }
+        exports.sort_by(|a, b| a.name.cmp(&b.name));
+        exports
+    }
+
+    /// A file without a `main` symbol has no known place at which to stop starting.
+    fn startup(&self) -> Option<Startup> {
+        let find =
+            |name: &str| self.globals.get(name).filter(|it| it.kind == Kind::Function).map(|it| it.address);
+        let [malloc, free] =
+            find("malloc").zip(find("free")).map_or(Default::default(), <[Address; 2]>::from);
+        let functions = [find("main")?, malloc, free, find("exit").unwrap_or_default()];
+        Some(Startup { soft_float: self.soft_float, functions })
+    }
+}
+
+/// Removes the functions that can have no typed method, and says why.
+fn drop_untypable(interface: &mut Interface) -> Vec<String> {
+    let mut lists = [std::mem::take(&mut interface.functions), std::mem::take(&mut interface.imports)];
+    let mut warnings = Vec::new();
+    for list in &mut lists {
+        list.retain(|function| {
+            let obstacle = interface.obstacle(&function.signature);
+            warnings.extend(
+                obstacle.map(|what| format!("`{}` has no typed method: it passes {what}", function.name)),
+            );
+            obstacle.is_none()
+        });
+    }
+    [interface.functions, interface.imports] = lists;
+    warnings
 }

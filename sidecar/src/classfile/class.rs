@@ -23,12 +23,20 @@ const JAVA_17: u32 = 61;
 struct Table {
     count: usize,
     bytes: Vec<u8>,
+    last_row: usize,
 }
 
 impl Table {
     fn row(&mut self) -> &mut Vec<u8> {
         self.count += 1;
+        self.last_row = self.bytes.len();
         &mut self.bytes
+    }
+
+    /// Gives the last field or method one more attribute. It has few, so one byte counts them.
+    fn add_attribute(&mut self, name: Slot, content: &[u8]) {
+        self.bytes[self.last_row + 7] += 1;
+        self.bytes.put_attribute(name, content);
     }
 
     fn write(self, out: &mut Vec<u8>) -> Result<(), LimitError> {
@@ -75,6 +83,27 @@ impl ClassBuilder {
         let value = value.map(|value| self.pool.constant(value).0.to_be_bytes());
         let attribute = value.as_ref().map(|value| ("ConstantValue", &value[..]));
         put_member(&mut self.pool, self.fields.row(), flags, name, descriptor, attribute);
+    }
+
+    /// Gives the last field a generic type.
+    pub fn sign_last_field(&mut self, signature: &str) {
+        self.fields.add_attribute(self.pool.utf8("Signature"), &self.pool.utf8(signature).0.to_be_bytes());
+    }
+
+    /// Gives the last method a generic signature, and names for its at most 255 parameters.
+    pub fn describe_last_method(&mut self, signature: Option<&str>, parameter_names: &[&str]) {
+        if let Some(signature) = signature {
+            let signature = self.pool.utf8(signature).0.to_be_bytes();
+            self.methods.add_attribute(self.pool.utf8("Signature"), &signature);
+        }
+        if !parameter_names.is_empty() {
+            let mut content = vec![parameter_names.len() as u8];
+            for name in parameter_names {
+                content.put16(self.pool.utf8(name).0);
+                content.put16(0);
+            }
+            self.methods.add_attribute(self.pool.utf8("MethodParameters"), &content);
+        }
     }
 
     /// Starts a body, which [`Self::add_method`] adds once the caller has seen its size.

@@ -78,6 +78,11 @@ impl<'a> Elf<'a> {
         self.section_header(name).map(|section| self.section_bytes(section))
     }
 
+    /// What symbols in the section with this name have as their `st_shndx`.
+    pub fn section_index(&self, name: &str) -> Option<usize> {
+        self.sections.iter().position(|section| self.is_named(section, name))
+    }
+
     /// Every symbol, in the table's order; none if the file is stripped.
     pub fn symbols(&self) -> Result<Vec<ElfSymbol<'a>>, Error> {
         let of_type = |kind| self.sections.iter().find(|section| section.sh_type == kind);

@@ -1,0 +1,135 @@
+//! The global symbols of a file, and the patterns that choose exports among them.
+
+use crate::load::{self, Address, Elf, Image};
+use goblin::elf::section_header::SHN_UNDEF;
+use goblin::elf::sym::{STB_LOCAL, STB_WEAK, STT_FUNC, STT_OBJECT, STV_HIDDEN, STV_INTERNAL};
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+/// Where `NESTEDVM_IMPORT` puts its functions.
+const IMPORTS_SECTION: &str = "nestedvm_imports";
+
+/// What a symbol names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, schemars::JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    /// A C function that Java calls.
+    Function,
+    /// A C global variable.
+    Variable,
+    /// A function that C calls and Java implements.
+    Import,
+}
+
+/// A function or variable with external linkage.
+#[derive(Clone, Copy, Debug)]
+pub struct Global {
+    pub address: Address,
+    pub kind: Kind,
+    pub weak: bool,
+    pub hidden: bool,
+}
+
+/// By linker name.
+pub type Globals = BTreeMap<String, Global>;
+
+pub fn read(elf: &Elf, image: &Image) -> Result<Globals, load::Error> {
+    let imports = elf.section_index(IMPORTS_SECTION);
+    let mut globals = Globals::new();
+    for symbol in elf.symbols()? {
+        let entry = symbol.entry;
+        let hidden = matches!(entry.st_visibility(), STV_HIDDEN | STV_INTERNAL);
+        // Linkers may make a hidden symbol local.
+        if entry.st_shndx == SHN_UNDEF as usize || (entry.st_bind() == STB_LOCAL && !hidden) {
+            continue;
+        }
+        let address = image.biased(entry.st_value);
+        let kind = match entry.st_type() {
+            STT_FUNC if Some(entry.st_shndx) == imports => Kind::Import,
+            STT_FUNC if image.is_code(address) => Kind::Function,
+            STT_OBJECT => Kind::Variable,
+            _ => continue,
+        };
+        let weak = entry.st_bind() == STB_WEAK;
+        globals.insert(symbol.name.into_owned(), Global { address, kind, weak, hidden });
+    }
+    Ok(globals)
+}
+
+/// The resource behind calls by name: rows of hexadecimal address, space and name.
+pub fn table(globals: &Globals) -> String {
+    let mut table = String::new();
+    for (name, global) in globals.iter().filter(|(name, _)| !name.contains(['\n', '\r'])) {
+        let _ = writeln!(table, "{:x} {name}", global.address.0);
+    }
+    table
+}
+
+/// The `--export` patterns: `*` and `?` are wildcards, and a leading `!` excludes.
+pub struct Patterns<'a> {
+    pub including: Vec<&'a str>,
+    excluding: Vec<&'a str>,
+}
+
+impl<'a> Patterns<'a> {
+    pub fn new(patterns: &'a [String]) -> Self {
+        Patterns {
+            including: patterns.iter().map(String::as_str).filter(|text| !text.starts_with('!')).collect(),
+            excluding: patterns.iter().filter_map(|text| text.strip_prefix('!')).collect(),
+        }
+    }
+
+    /// Whether a pattern asks for `name`, and none excludes it.
+    pub fn request(&self, name: &str) -> bool {
+        self.including.iter().any(|pattern| matches(pattern, name)) && !self.exclude(name)
+    }
+
+    /// Whether `name` is exported if it belongs to the library's own source.
+    pub fn admit(&self, name: &str, global: &Global) -> bool {
+        // Weak C++ symbols are inline functions and templates from headers.
+        let incidental = global.hidden || name == "main" || (global.weak && name.starts_with("_Z"));
+        self.request(name) || (self.including.is_empty() && !incidental && !self.exclude(name))
+    }
+
+    fn exclude(&self, name: &str) -> bool {
+        self.excluding.iter().any(|pattern| matches(pattern, name))
+    }
+}
+
+pub fn matches(pattern: &str, name: &str) -> bool {
+    let (mut pattern, mut name) = (pattern.chars(), name.chars());
+    // Where to try again, with the latest star taking one more character.
+    let mut retry = None;
+    loop {
+        match pattern.next() {
+            Some('*') => retry = Some((pattern.clone(), name.clone())),
+            wanted => match (wanted, name.next()) {
+                (None, None) => return true,
+                (Some(wanted), Some(found)) if wanted == '?' || wanted == found => {}
+                _ => {
+                    let Some((after_star, rest)) = &mut retry else { return false };
+                    if rest.next().is_none() {
+                        return false;
+                    }
+                    (pattern, name) = (after_star.clone(), rest.clone());
+                }
+            },
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::matches;
+
+    #[test]
+    fn wildcards_match_as_in_a_shell() {
+        for (pattern, name) in [("*", ""), ("a*", "abc"), ("*c", "abcc"), ("a*b*c", "aXbbYc"), ("?é", "éé")]
+        {
+            assert!(matches(pattern, name), "{pattern} {name}");
+        }
+        for (pattern, name) in [("", "a"), ("a", ""), ("a*c", "abcd"), ("?", "ab"), ("*b", "ba")] {
+            assert!(!matches(pattern, name), "{pattern} {name}");
+        }
+    }
+}
