@@ -1,6 +1,7 @@
 //! What the end-to-end tests and `cargo xtask` share: toolchains, cached builds, the oracle and the
 //! sidecar under test. `docs/testing.md` is the guide.
 
+pub mod builds;
 pub mod cache;
 pub mod compile;
 pub mod jar;

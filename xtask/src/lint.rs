@@ -23,6 +23,7 @@ enum Linter {
     ClangFormat,
     JavaFormat,
     Checkstyle,
+    Actionlint,
     Clippy,
 }
 
@@ -59,6 +60,10 @@ fn command(linter: Linter, fix: bool) -> Result<Command> {
             }
             command.arg("com.google.googlejavaformat.java.Main");
             command.args(mode("--replace", "--dry-run --set-exit-if-changed")).args(files(&["java"])?)
+        }
+        Linter::Actionlint => {
+            command = Command::new(tools::conda(&["--no-deps", "actionlint=1.7.12"])?.join("bin/actionlint"));
+            &mut command
         }
         Linter::Checkstyle => {
             command = java_tool("com.puppycrawl.tools:checkstyle:12.3.1")?;

@@ -1,6 +1,9 @@
 //! The project's own commands. Each is a module with an `Args` and a `run`.
 
+mod bench_plugins;
 mod demo;
+mod dist;
+mod install;
 mod lint;
 mod test;
 
@@ -14,6 +17,12 @@ use clap::Parser;
 enum Task {
     /// Compile a C program from examples/, translate it and run the jar
     Demo,
+    /// Publish the plugins, the runtime and this machine's sidecar to the local Maven repository
+    Install(install::Args),
+    /// Write a Maven repository with the plugins, the runtime and sidecars for several platforms
+    Dist(dist::Args),
+    /// Measure the time that the Gradle or the Maven plugin adds to a build
+    BenchPlugins(bench_plugins::Args),
     /// Check formatting and run every language's linter
     Lint(lint::Args),
     /// Lint, then run all the tests, fetching what they need
@@ -29,6 +38,9 @@ fn run(task: Task) -> Result<()> {
     std::env::set_current_dir(nestedvm_tests::root())?;
     match task {
         Task::Demo => demo::run(),
+        Task::Install(args) => install::run(&args),
+        Task::Dist(args) => dist::run(&args),
+        Task::BenchPlugins(args) => bench_plugins::run(&args),
         Task::Lint(args) => lint::run(&args),
         Task::Test(args) => test::run(&args),
     }

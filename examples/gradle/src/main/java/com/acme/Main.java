@@ -1,0 +1,9 @@
+package com.acme;
+
+import nestedvm.lib.Lib;
+
+public class Main {
+  public static void main(String[] args) {
+    Lib.main(new String[] {"Gradle"});
+  }
+}

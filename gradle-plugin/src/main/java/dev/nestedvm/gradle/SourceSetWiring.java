@@ -1,0 +1,102 @@
+package dev.nestedvm.gradle;
+
+import dev.nestedvm.sidecar.Coordinates;
+import java.util.ArrayList;
+import java.util.List;
+import org.gradle.api.Project;
+import org.gradle.api.artifacts.dsl.DependencyHandler;
+import org.gradle.api.file.ConfigurableFileCollection;
+import org.gradle.api.file.Directory;
+import org.gradle.api.file.FileCollection;
+import org.gradle.api.provider.Provider;
+import org.gradle.api.tasks.SourceSet;
+import org.gradle.api.tasks.TaskProvider;
+import org.gradle.api.tasks.compile.JavaCompile;
+import org.gradle.api.tasks.javadoc.Javadoc;
+import org.gradle.jvm.tasks.Jar;
+
+/**
+ * Makes translated classes a part of one source set, as if it had compiled them. A dependency on
+ * the translated jar would not do: file dependencies are not published.
+ */
+final class SourceSetWiring {
+  private final Project project;
+  private final SourceSet sourceSet;
+  private final TaskProvider<TranslateElf> task;
+  private final List<ElfSource> sources = new ArrayList<>();
+
+  SourceSetWiring(Project project, SourceSet sourceSet) {
+    this.project = project;
+    this.sourceSet = sourceSet;
+    task =
+        project
+            .getTasks()
+            .register(
+                sourceSet.getTaskName("translate", "Elf"), TranslateElf.class, this::configure);
+  }
+
+  private void configure(TranslateElf translate) {
+    String name = sourceSet.getName();
+    translate.setGroup("build");
+    translate.setDescription("Translates the " + name + " ELF files into JVM classes.");
+    translate.getSources().addAll(project.provider(() -> sources));
+    translate
+        .getOutputDirectory()
+        .set(project.getLayout().getBuildDirectory().dir("nestedvm/" + name));
+  }
+
+  /** Adds a source. A source set that has none is left as it was. */
+  ElfSource add(Object files) {
+    if (sources.isEmpty()) {
+      FileCollection classes = project.files(output(TranslateElf.CLASSES));
+      ((ConfigurableFileCollection) sourceSet.getOutput().getClassesDirs()).from(classes);
+      addDependencies(classes);
+      patchModule(classes);
+      addToSourcesJar();
+    }
+    ElfSource source = project.getObjects().newInstance(ElfSource.class);
+    source.getFiles().from(files);
+    sources.add(source);
+    return source;
+  }
+
+  private Provider<Directory> output(String folder) {
+    return task.flatMap(translate -> translate.getOutputDirectory().dir(folder));
+  }
+
+  private void addDependencies(FileCollection classes) {
+    DependencyHandler dependencies = project.getDependencies();
+    String runtime = NestedVmPlugin.notation(Coordinates.RUNTIME);
+    dependencies.add(sourceSet.getCompileOnlyConfigurationName(), classes);
+    dependencies.add(sourceSet.getImplementationConfigurationName(), runtime);
+    if (SourceSet.isMain(sourceSet)) {
+      // The generated class is public, and its signatures name the runtime's types.
+      project
+          .getPluginManager()
+          .withPlugin(
+              "java-library",
+              plugin -> dependencies.add(sourceSet.getApiConfigurationName(), runtime));
+    }
+  }
+
+  private void patchModule(FileCollection classes) {
+    ModulePatch patch = new ModulePatch(sourceSet.getJava().getSourceDirectories(), classes);
+    project
+        .getTasks()
+        .named(sourceSet.getCompileJavaTaskName(), JavaCompile.class)
+        .configure(compile -> compile.getOptions().getCompilerArgumentProviders().add(patch));
+    project
+        .getTasks()
+        .withType(Javadoc.class)
+        .named(sourceSet.getJavadocTaskName()::equals)
+        .configureEach(javadoc -> javadoc.doFirst(patch));
+  }
+
+  private void addToSourcesJar() {
+    project
+        .getTasks()
+        .withType(Jar.class)
+        .named(sourceSet.getSourcesJarTaskName()::equals)
+        .configureEach(jar -> jar.from(output(TranslateElf.SOURCES)));
+  }
+}

@@ -1,0 +1,2 @@
+/** The Gradle plugin {@code dev.nestedvm}. */
+package dev.nestedvm.gradle;

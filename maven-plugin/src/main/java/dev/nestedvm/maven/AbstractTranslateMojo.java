@@ -1,0 +1,117 @@
+package dev.nestedvm.maven;
+
+import dev.nestedvm.sidecar.Folders;
+import dev.nestedvm.sidecar.Request;
+import dev.nestedvm.sidecar.Sidecar;
+import dev.nestedvm.sidecar.SidecarException;
+import dev.nestedvm.sidecar.Translation;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import javax.inject.Inject;
+import org.apache.maven.model.Build;
+import org.apache.maven.plugin.MojoExecution;
+import org.apache.maven.plugin.MojoFailureException;
+import org.apache.maven.plugins.annotations.Parameter;
+import org.eclipse.aether.RepositorySystem;
+import org.eclipse.aether.RepositorySystemSession;
+
+/**
+ * Translates ELF files into the project's own class folder, which is what compilers, tests,
+ * packagers and other modules of a reactor all read.
+ */
+abstract class AbstractTranslateMojo extends AbstractNestedVmMojo {
+  private final boolean tests;
+
+  /**
+   * The ELF files. Each source has a file, and may have a className, exports, faithfulFrames and
+   * lineNumbers.
+   */
+  @Parameter private List<Source> sources = List.of();
+
+  /** The nestedvm executable to run in place of the published one. */
+  @Parameter(property = "nestedvm.sidecar")
+  private File sidecar;
+
+  @Parameter(defaultValue = "${mojoExecution}", readonly = true, required = true)
+  private MojoExecution execution;
+
+  @Parameter(defaultValue = "${repositorySystemSession}", readonly = true, required = true)
+  private RepositorySystemSession repositorySession;
+
+  @Inject private RepositorySystem repositorySystem;
+
+  AbstractTranslateMojo(boolean tests) {
+    this.tests = tests;
+  }
+
+  @Override
+  final void run()
+      throws IOException, InterruptedException, MojoFailureException, SidecarException {
+    Build build = project().getBuild();
+    Path classes = Path.of(tests ? build.getTestOutputDirectory() : build.getOutputDirectory());
+    // An execution's id is free text, and a folder's name is not.
+    Path folder = workFolder(tests).resolve(execution.getExecutionId().replaceAll("[^\\w-]", "_"));
+    BuildRecord last = new BuildRecord(folder.resolve("record"), classes);
+    if (sources.isEmpty()) {
+      getLog().warn("No <sources> to translate");
+      last.deleteOutputs();
+      Folders.emptied(folder);
+      return;
+    }
+
+    RuntimeDependency.require(project(), execution.getVersion(), tests);
+    List<Request> requests = new ArrayList<>();
+    for (Source source : sources) {
+      requests.add(source.toRequest());
+    }
+    String fingerprint = BuildRecord.fingerprint(execution.getVersion(), sidecar, requests);
+    if (last.isUpToDate(fingerprint)) {
+      getLog().info("Nothing to translate: the classes are up to date");
+      return;
+    }
+
+    List<Translation> translations =
+        sidecar(folder)
+            .translate(requests, folder.resolve("jars"), execution.getVersion(), getLog()::warn);
+    List<String> outputs = new ArrayList<>();
+    for (Translation translation : translations) {
+      requireNoSourceFile(translation.entryClass());
+      outputs.addAll(translation.files());
+    }
+    last.deleteOutputs();
+    last.begin(outputs);
+    Path apiSources = Folders.emptied(folder.resolve(SOURCES));
+    for (Translation translation : translations) {
+      translation.unpackClasses(classes);
+      translation.unpackSources(apiSources);
+      getLog().info("Generated " + translation.entryClass());
+    }
+    last.finish(fingerprint, outputs);
+  }
+
+  private Sidecar sidecar(Path scratch) throws IOException, MojoFailureException, SidecarException {
+    if (sidecar != null) {
+      return Sidecar.fromOverride(sidecar.toPath(), scratch);
+    }
+    String version = execution.getVersion();
+    Path artifact =
+        SidecarResolver.resolve(repositorySystem, repositorySession, project(), version);
+    return Sidecar.fromArtifact(artifact, scratch);
+  }
+
+  /** The compiler writes into the same folder, so one class would silently replace the other. */
+  private void requireNoSourceFile(String className) throws MojoFailureException {
+    for (String root :
+        tests ? project().getTestCompileSourceRoots() : project().getCompileSourceRoots()) {
+      Path source = Path.of(root, className.replace('.', '/') + ".java");
+      if (Files.exists(source)) {
+        throw new MojoFailureException(
+            source + " also defines " + className + "\n  choose another <className>");
+      }
+    }
+  }
+}

@@ -1,0 +1,31 @@
+package dev.nestedvm.maven;
+
+import dev.nestedvm.sidecar.Request;
+import java.io.File;
+import java.util.List;
+import org.apache.maven.plugin.MojoFailureException;
+
+/** A {@code <source>} element: an ELF file and its options. Maven sets the fields. */
+public final class Source {
+  private File file;
+  private String className;
+  private List<String> exports = List.of();
+  private boolean faithfulFrames;
+  private boolean lineNumbers = true;
+
+  /** Called by Maven for the short form, {@code <source>lib.elf</source>}. */
+  public void set(File elf) {
+    file = elf;
+  }
+
+  Request toRequest() throws MojoFailureException {
+    if (file == null) {
+      throw new MojoFailureException("a <source> has no <file>, such as <file>lib.elf</file>");
+    }
+    return new Request(file)
+        .option("class", className)
+        .options("export", exports)
+        .flag("faithful-frames", faithfulFrames)
+        .flag("no-line-numbers", !lineNumbers);
+  }
+}

@@ -1,0 +1,2 @@
+/** The Maven plugin {@code dev.nestedvm:nestedvm-maven-plugin}. */
+package dev.nestedvm.maven;

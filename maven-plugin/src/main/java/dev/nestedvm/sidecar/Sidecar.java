@@ -1,0 +1,160 @@
+package dev.nestedvm.sidecar;
+
+import com.google.gson.JsonObject;
+import com.google.gson.JsonParser;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Runs the {@code nestedvm} executable and relays what it says. */
+public final class Sidecar {
+  private static final int START_ATTEMPTS = 10;
+  private static final int START_PAUSE_MILLIS = 50;
+
+  private final Path executable;
+  private final Path scratch;
+
+  private Sidecar(Path executable, Path scratch) {
+    this.executable = executable;
+    this.scratch = scratch;
+  }
+
+  /**
+   * Makes a resolved artifact runnable. The repository's copy is shared and stays as it is.
+   *
+   * @param scratch a folder under the build folder, for the copy and for temporary files
+   */
+  public static Sidecar fromArtifact(Path artifact, Path scratch) throws IOException {
+    Path copy = Files.createDirectories(scratch).resolve("nestedvm.exe");
+    if (!Files.isExecutable(copy) || Files.mismatch(artifact, copy) >= 0) {
+      Path partial = Files.createTempFile(scratch, "nestedvm", ".part");
+      try {
+        Files.copy(artifact, partial, StandardCopyOption.REPLACE_EXISTING);
+        if (!partial.toFile().setExecutable(true)) {
+          throw new IOException("cannot make " + partial + " executable");
+        }
+        Files.move(partial, copy, StandardCopyOption.ATOMIC_MOVE);
+      } finally {
+        Files.deleteIfExists(partial);
+      }
+    }
+    return new Sidecar(copy, scratch);
+  }
+
+  /** Uses the user's own executable, in place if it can be run: it may need files beside it. */
+  public static Sidecar fromOverride(Path file, Path scratch) throws IOException, SidecarException {
+    if (!Files.isRegularFile(file)) {
+      throw new SidecarException(
+          file + ": no such file\n  the `sidecar` option must name the nestedvm executable");
+    }
+    return Files.isExecutable(file)
+        ? new Sidecar(file, Files.createDirectories(scratch))
+        : fromArtifact(file, scratch);
+  }
+
+  /**
+   * Translates the requests into jars and manifests.
+   *
+   * @param folder where they go; whatever it held is deleted
+   * @param runtimeVersion the version of the runtime that the build uses
+   * @param warnings is given each of the sidecar's warnings
+   * @throws SidecarException with the sidecar's errors
+   */
+  public List<Translation> translate(
+      List<Request> requests, Path folder, String runtimeVersion, Consumer<String> warnings)
+      throws IOException, InterruptedException, SidecarException {
+    List<String> arguments = new ArrayList<>();
+    arguments.add("--message-format=json");
+    arguments.add("--no-runtime");
+    arguments.add("--output-dir=" + Folders.emptied(folder));
+    for (Request request : requests) {
+      arguments.addAll(request.arguments());
+    }
+    Path log = scratch.resolve("messages.jsonl");
+    int status = run(writeArguments(arguments), log);
+
+    List<Translation> translations = new ArrayList<>();
+    List<String> errors = new ArrayList<>();
+    for (String line :
+        new String(Files.readAllBytes(log), StandardCharsets.UTF_8).lines().toList()) {
+      if (!line.startsWith("{\"")) {
+        errors.add(line); // Wrong usage and crashes are reported as plain text.
+        continue;
+      }
+      JsonObject message = JsonParser.parseString(line).getAsJsonObject();
+      switch (message.get("type").getAsString()) {
+        case "warning" -> warnings.accept(message.get("message").getAsString());
+        case "error" -> errors.add(message.get("message").getAsString());
+        case "artifact" -> translations.add(new Translation(message));
+        default -> {
+          // Other messages are of no use to a build.
+        }
+      }
+    }
+    if (status != 0 || translations.size() != requests.size()) {
+      throw new SidecarException(
+          errors.isEmpty()
+              ? executable + " ended with status " + status + " before it had translated every file"
+              : String.join("\n", errors));
+    }
+    requireRuntime(translations, runtimeVersion);
+    return translations;
+  }
+
+  private void requireRuntime(List<Translation> translations, String version)
+      throws SidecarException {
+    for (Translation translation : translations) {
+      if (!translation.runtimeVersion().equals(version)) {
+        throw new SidecarException(
+            "%s translates for NestedVM %s, but the plugin is %s\n  use the same version of both"
+                .formatted(executable, translation.runtimeVersion(), version));
+      }
+    }
+  }
+
+  /** A file keeps the arguments from the host's quoting rules, encoding and length limit. */
+  private Path writeArguments(List<String> arguments) throws IOException, SidecarException {
+    for (String argument : arguments) {
+      if (argument.contains("\n") || argument.contains("\r")) {
+        throw new SidecarException("a path or an option may not contain a line break: " + argument);
+      }
+    }
+    return Files.write(scratch.resolve("arguments.txt"), arguments);
+  }
+
+  private int run(Path argumentFile, Path log) throws IOException, InterruptedException {
+    Process process =
+        start(
+            new ProcessBuilder(executable.toString(), "batch", "@" + argumentFile.getFileName())
+                .directory(scratch.toFile())
+                .redirectErrorStream(true)
+                .redirectOutput(log.toFile()));
+    try {
+      return process.waitFor();
+    } finally {
+      process.destroy();
+    }
+  }
+
+  /**
+   * A process that another thread forks while the copy is being written holds it open for a moment,
+   * and until then Linux refuses to run it (ETXTBSY).
+   */
+  private static Process start(ProcessBuilder command) throws IOException, InterruptedException {
+    for (int attempt = 1; ; attempt++) {
+      try {
+        return command.start();
+      } catch (IOException e) {
+        if (attempt == START_ATTEMPTS) {
+          throw e;
+        }
+        Thread.sleep(START_PAUSE_MILLIS);
+      }
+    }
+  }
+}

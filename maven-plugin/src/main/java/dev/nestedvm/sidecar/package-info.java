@@ -1,0 +1,5 @@
+/**
+ * Finds and runs the {@code nestedvm} executable. Both plugins compile this package, so it uses
+ * neither Maven nor Gradle. It is not a supported API.
+ */
+package dev.nestedvm.sidecar;
