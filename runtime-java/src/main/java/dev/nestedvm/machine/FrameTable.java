@@ -1,0 +1,121 @@
+package dev.nestedvm.machine;
+
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+
+/**
+ * Rewrites Java stack traces in the guest's terms, from the {@code .frames} resource.
+ *
+ * <p>The resource is UTF-8, with rows of five fields between tabs: the suffix of a generated class
+ * (such as {@code _3}), a line number in that class, and the C function, file and line. The last
+ * two are empty without {@code -g}. Several rows for one place are inlined calls, innermost first.
+ * A backslash escapes a tab, a newline or itself.
+ *
+ * <p>Generated methods whose names start with {@code $} are plumbing. A function that was split has
+ * pieces {@code name$1}, {@code name$2} and so on, called by the method {@code name}.
+ */
+final class FrameTable {
+  private static final String MACHINE_PACKAGE = FrameTable.class.getPackageName() + ".";
+  private static final Pattern PIECE = Pattern.compile("\\$\\d+$");
+
+  private final String entryClass;
+
+  /** The last three fields of the rows, by the first two. */
+  private final Map<String, List<String>> rows = new HashMap<>();
+
+  /** Reads and closes the resource, which is null if there is none. */
+  FrameTable(String entryClass, InputStream resource) {
+    this.entryClass = entryClass;
+    if (resource == null) {
+      return;
+    }
+    try (var lines = new BufferedReader(new InputStreamReader(resource, StandardCharsets.UTF_8))) {
+      for (String row = lines.readLine(); row != null; row = lines.readLine()) {
+        int keyEnd = row.indexOf('\t', row.indexOf('\t') + 1);
+        if (keyEnd > 0) {
+          rows.computeIfAbsent(row.substring(0, keyEnd), key -> new ArrayList<>(1))
+              .add(row.substring(keyEnd + 1));
+        }
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException("cannot read the frames of " + entryClass, e);
+    }
+  }
+
+  /**
+   * Returns a fault's trace: renamed, starting at the guest's innermost frame, and with one frame
+   * for each run of the interpreter.
+   *
+   * @param interpretedAt where those interpreters were, innermost first
+   */
+  StackTraceElement[] describe(StackTraceElement[] trace, List<Integer> interpretedAt) {
+    List<StackTraceElement> frames = new ArrayList<>();
+    Iterator<Integer> addresses = interpretedAt.iterator();
+    boolean inGuest = false;
+    for (StackTraceElement frame : trace) {
+      boolean interpreted = Activation.isFrame(frame) && addresses.hasNext();
+      if (!inGuest && (interpreted || isGenerated(frame))) {
+        inGuest = true;
+        frames.clear();
+      }
+      if (interpreted) {
+        String address = String.format("0x%08x", addresses.next());
+        frames.add(new StackTraceElement(entryClass, address, "interpreted", -1));
+      } else if (Activation.isFrame(frame) || !frame.getClassName().startsWith(MACHINE_PACKAGE)) {
+        frames.add(frame);
+      }
+    }
+    return rename(frames.toArray(new StackTraceElement[0]));
+  }
+
+  /** Returns a trace with C frames in place of the generated methods. */
+  StackTraceElement[] rename(StackTraceElement[] trace) {
+    List<StackTraceElement> frames = new ArrayList<>();
+    String splitFunction = null;
+    for (StackTraceElement frame : trace) {
+      String method = frame.getMethodName();
+      if (!isGenerated(frame)) {
+        frames.add(frame);
+      } else if (!method.startsWith("$") && !frame.getClassName().endsWith("_Code")) {
+        String function = PIECE.matcher(method).replaceFirst("");
+        // Below a piece come the rest of its function: maybe other pieces, then the root.
+        if (!function.equals(splitFunction)) {
+          addSourceFrames(frame, function, frames);
+        }
+        splitFunction = function.equals(method) ? null : function;
+      }
+    }
+    return frames.toArray(new StackTraceElement[0]);
+  }
+
+  private boolean isGenerated(StackTraceElement frame) {
+    return frame.getClassName().startsWith(entryClass + "_");
+  }
+
+  private void addSourceFrames(
+      StackTraceElement frame, String function, List<StackTraceElement> frames) {
+    String suffix = frame.getClassName().substring(entryClass.length());
+    List<String> places = rows.get(suffix + "\t" + frame.getLineNumber());
+    if (places == null) {
+      frames.add(new StackTraceElement(entryClass, function, null, -1));
+      return;
+    }
+    for (String place : places) {
+      String[] fields = Arrays.copyOf(place.split("\t"), 3);
+      String file = fields[1] == null || fields[1].isEmpty() ? null : fields[1].translateEscapes();
+      int line = fields[2] == null ? -1 : Integer.parseInt(fields[2]);
+      frames.add(new StackTraceElement(entryClass, fields[0].translateEscapes(), file, line));
+    }
+  }
+}
