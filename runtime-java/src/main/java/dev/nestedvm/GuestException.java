@@ -1,15 +1,15 @@
 package dev.nestedvm;
 
-/** Guest code ended before it had finished: it crashed, exited or was stopped. */
-public abstract class GuestException extends RuntimeException {
+/** A guest was stopped, or ended when it should have returned. A crash is a {@link GuestFault}. */
+public class GuestException extends RuntimeException {
   private static final long serialVersionUID = 1;
 
   /**
    * Creates the exception.
    *
-   * @param message what happened to the guest
+   * @param message what became of the guest
    */
-  protected GuestException(String message) {
+  public GuestException(String message) {
     super(message);
   }
 }
