@@ -96,14 +96,24 @@ public abstract class Code {
    * @throws IllegalStateException if the resource is missing
    */
   public final InputStream openImage() {
-    InputStream image = openResource(".image");
-    if (image == null) {
+    return openRequired(".image");
+  }
+
+  /**
+   * Opens the resource that has the entry class's name and an extension such as ".image".
+   *
+   * @throws IllegalStateException if it is missing
+   */
+  public final InputStream openRequired(String extension) {
+    InputStream resource = openResource(extension);
+    if (resource == null) {
       throw new IllegalStateException(
           "the resource "
               + entryClassName().replace('.', '/')
-              + ".image is missing; package it beside the translated classes");
+              + extension
+              + " is missing; package it beside the translated classes");
     }
-    return image;
+    return resource;
   }
 
   /** Gives C names, files and lines to this code's frames in a stack trace. */
