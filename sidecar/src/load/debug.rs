@@ -2,7 +2,7 @@
 
 use super::{Elf, MAX_FILE_BYTES};
 use flate2::read::ZlibDecoder;
-use gimli::{Dwarf, DwarfSections, EndianSlice, RunTimeEndian};
+use gimli::{Dwarf, DwarfSections, EndianSlice, RunTimeEndian, Section};
 use goblin::elf::compression_header::ELFCOMPRESS_ZLIB;
 use goblin::elf::section_header::SHF_COMPRESSED;
 use std::borrow::Cow;
@@ -10,6 +10,7 @@ use std::convert::Infallible;
 use std::io::Read;
 
 const COMPRESSION_HEADER_BYTES: usize = 12;
+const MAX_DEPTH: isize = 500;
 
 /// How `gimli` reads the file.
 pub type Reader<'a> = EndianSlice<'a, RunTimeEndian>;
@@ -26,6 +27,28 @@ impl DebugSections<'_> {
     pub fn dwarf(&self) -> Dwarf<Reader<'_>> {
         self.sections.borrow(|section| EndianSlice::new(section, self.endian))
     }
+
+    pub fn has_line_tables(&self) -> bool {
+        !self.dwarf().debug_line.reader().is_empty()
+    }
+
+    /// Readers of the tree of entries recurse, so endless nesting would overflow the stack.
+    fn is_nested_too_deeply(&self) -> gimli::Result<bool> {
+        let dwarf = self.dwarf();
+        let mut units = dwarf.units();
+        while let Some(unit) = units.next()? {
+            let Ok(abbreviations) = dwarf.abbreviations(&unit) else { continue };
+            let Ok(mut entries) = unit.entries_raw(&abbreviations, None) else { continue };
+            while let Ok(abbreviation) = entries.read_abbreviation()
+                && entries.skip_attributes(abbreviation.map_or(&[], |it| it.attributes())).is_ok()
+            {
+                if entries.next_depth() > MAX_DEPTH {
+                    return Ok(true);
+                }
+            }
+        }
+        Ok(false)
+    }
 }
 
 impl<'a> Elf<'a> {
@@ -38,7 +61,12 @@ impl<'a> Elf<'a> {
             incomplete |= contents.is_none();
             Ok::<_, Infallible>(contents.unwrap_or_default())
         });
-        DebugSections { sections, endian: self.endian, incomplete }
+        let debug = DebugSections { sections, endian: self.endian, incomplete };
+        if debug.is_nested_too_deeply() == Ok(false) {
+            debug
+        } else {
+            DebugSections { sections: DwarfSections::default(), incomplete: true, ..debug }
+        }
     }
 
     fn decompressed(&self, name: &str, budget: &mut u64) -> Option<Cow<'a, [u8]>> {

@@ -7,7 +7,7 @@ const BUILD: &str = "`zig cc -target mipsel-linux-musleabihf -O2 main.c -o main.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("{0}\n  build a static MIPS executable with {BUILD}")]
-    Absent(String),
+    Unreadable(String),
     #[error("this is {0}, not a 32-bit MIPS Linux executable\n  build one with {BUILD}")]
     Foreign(String),
     #[error("this is {what}, which NestedVM cannot run\n  {remedy}, as in {BUILD}")]

@@ -6,6 +6,7 @@ mod elf;
 mod error;
 mod foreign;
 mod image;
+mod input;
 mod layout;
 mod relocate;
 mod segments;
@@ -17,6 +18,7 @@ pub use debug::{DebugSections, Reader};
 pub use elf::{Elf, ElfSymbol};
 pub use error::Error;
 pub use image::*;
+pub use input::read;
 
 /// The largest input, debug information included.
 pub const MAX_FILE_BYTES: u64 = 1 << 30;

@@ -1,0 +1,83 @@
+//! `nestedvm batch`: what the Gradle and Maven plugins run.
+
+use super::report::{self, Failure, Reporter, Result};
+use super::source::{self, Source};
+use super::translate::{Delivery, deliver};
+use clap::{Parser, ValueHint};
+use nestedvm::package::Layout;
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+const USAGE: &str = "nestedvm batch [OPTIONS] --output-dir <FOLDER> [--source <INPUT> [TRANSLATION OPTIONS]]...";
+const HELP: &str = "\
+The options after a --source belong to it; `nestedvm translate --help` lists them under Translation.
+Each source becomes CLASS.jar, CLASS.json and, if it has a typed API, CLASS-sources.jar.
+
+Example:
+  nestedvm batch --output-dir out --no-runtime --source lua.elf --source lib.elf --class com.acme.Codec";
+
+#[derive(clap::Args)]
+#[command(override_usage = USAGE, after_help = HELP)]
+pub struct Arguments {
+    /// The folder to write to
+    #[arg(long, value_name = "FOLDER", value_hint = ValueHint::DirPath)]
+    output_dir: PathBuf,
+    /// Leave the runtime out of the jars
+    #[arg(long)]
+    no_runtime: bool,
+    #[command(flatten)]
+    pub reporting: report::Arguments,
+}
+
+#[derive(Parser)]
+#[command(name = "nestedvm batch", no_binary_name = true, override_usage = USAGE)]
+struct SourceArguments {
+    /// A static MIPS Linux executable
+    #[arg(long, value_name = "INPUT")]
+    source: PathBuf,
+    #[command(flatten)]
+    options: source::Options,
+}
+
+/// clap has no repeated groups of options, so each source is parsed on its own.
+pub fn split_off_sources(arguments: &[OsString]) -> (&[OsString], &[OsString]) {
+    let is_batch = arguments.get(1).is_some_and(|command| command == "batch");
+    arguments.split_at(arguments.iter().position(starts_source).filter(|_| is_batch).unwrap_or(arguments.len()))
+}
+
+fn starts_source(argument: &OsString) -> bool {
+    argument == "--source" || argument.as_encoded_bytes().starts_with(b"--source=")
+}
+
+pub fn execute(arguments: &Arguments, sources: &[OsString], reporter: &Reporter) -> Result<()> {
+    let sources: Vec<_> = sources.chunk_by(|_, next| !starts_source(next)).map(SourceArguments::parse_from).collect();
+    let layout = Layout { bundle_runtime: !arguments.no_runtime, ..Layout::default() };
+    let mut deliveries = Vec::new();
+    for SourceArguments { source, options } in &sources {
+        let package = Source::read(source, options)?.package(&layout, reporter)?;
+        let file = |suffix| arguments.output_dir.join(format!("{}{suffix}", package.manifest.entry_class));
+        let sources_jar = package.has_sources().then(|| file("-sources.jar"));
+        deliveries.push(Delivery { input: source, jar: file(".jar"), manifest: Some(file(".json")), sources_jar, package });
+    }
+    refuse_clashes(&deliveries)?;
+    deliver(deliveries, reporter)
+}
+
+/// Case is ignored, since the classes may be unpacked on a file system that ignores it.
+fn refuse_clashes(deliveries: &[Delivery]) -> Result<()> {
+    let mut owners = HashMap::new();
+    for (index, delivery) in deliveries.iter().enumerate() {
+        for class in &delivery.package.manifest.classes {
+            let owner = *owners.entry(class.to_lowercase()).or_insert(index);
+            if owner != index {
+                return Err(Failure::at(delivery.input)(format!(
+                    "its class {class} clashes with one from {}\n  \
+                     give one of them another class name (className in Gradle and Maven, --class here)",
+                    deliveries[owner].input.display()
+                )));
+            }
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,107 @@
+//! The commands: each parses its arguments, calls the library and reports.
+
+mod argfile;
+mod batch;
+mod cache;
+mod inspect;
+mod outputs;
+mod report;
+mod run;
+mod source;
+mod translate;
+
+use crate::RUNTIME;
+use clap::error::ErrorKind;
+use clap::{CommandFactory, Parser, Subcommand, ValueHint};
+use nestedvm::package::Manifest;
+use outputs::Outputs;
+use report::{Failure, Reporter, Result};
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+const EXAMPLES: &str = "\
+Examples:
+  zig cc -target mipsel-linux-musleabihf -O2 hello.c -o hello.elf
+  nestedvm run hello.elf -- world
+  nestedvm translate hello.elf -o hello.jar && java -jar hello.jar world
+
+@FILE stands for the arguments in FILE, one on each line.";
+
+/// Translates MIPS Linux programs and libraries into plain JVM bytecode.
+#[derive(Parser)]
+#[command(name = "nestedvm", bin_name = "nestedvm", version, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Translate an ELF file into a jar
+    Translate(translate::Arguments),
+    /// Translate a program, or find it in the cache, and run it
+    Run(run::Arguments),
+    /// Show a file's ABI, exports, system calls and functions
+    Inspect(inspect::Arguments),
+    /// Translate several files into one folder, for build tools
+    Batch(batch::Arguments),
+    /// Write the runtime's jar, which jars made with --no-runtime need
+    Runtime {
+        /// The jar to write
+        #[arg(short, long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+        output: PathBuf,
+    },
+    /// Print the JSON schema of the manifest
+    Schema,
+    /// Print a completion script for a shell
+    #[command(after_help = "Example:\n  source <(nestedvm completions bash)")]
+    Completions { shell: clap_complete::Shell },
+}
+
+/// Exits with 2 on wrong usage.
+pub fn main(arguments: Vec<OsString>) -> ExitCode {
+    let arguments = argfile::expand(arguments).unwrap_or_else(|error| Cli::command().error(ErrorKind::Io, error).exit());
+    let (own, sources) = batch::split_off_sources(&arguments);
+    let command = Cli::parse_from(own).command;
+    let reporter = Reporter::new(match &command {
+        Command::Translate(arguments) => arguments.reporting,
+        Command::Batch(arguments) => arguments.reporting,
+        Command::Run(arguments) => report::Arguments::human(arguments.timings),
+        _ => report::Arguments::human(false),
+    });
+    reporter.guard(|| {
+        match command {
+            Command::Translate(arguments) => translate::execute(&arguments, &reporter)?,
+            Command::Run(arguments) => return run::execute(&arguments, &reporter),
+            Command::Inspect(arguments) => inspect::execute(&arguments, &reporter)?,
+            Command::Batch(arguments) => batch::execute(&arguments, sources, &reporter)?,
+            Command::Runtime { output } => {
+                let mut outputs = Outputs::apart_from([]);
+                outputs.stage(&output, RUNTIME.jar().map_err(Failure::at(&output))?)?;
+                outputs.commit()?;
+            }
+            Command::Schema => print(&json(&schemars::schema_for!(Manifest)))?,
+            Command::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Cli::command(), "nestedvm", &mut script);
+                print(&script)?;
+            }
+        }
+        Ok(ExitCode::SUCCESS)
+    })
+}
+
+/// A reader that has seen enough, such as `head`, is no failure.
+fn print(bytes: &[u8]) -> Result<()> {
+    match io::stdout().write_all(bytes) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Failure::at("standard output")(error)),
+        _ => Ok(()),
+    }
+}
+
+fn json(value: &impl serde::Serialize) -> Vec<u8> {
+    let text = serde_json::to_string_pretty(value).expect("every key is a string");
+    (text + "\n").into_bytes()
+}

@@ -1,0 +1,93 @@
+//! `nestedvm translate`.
+
+use super::outputs::Outputs;
+use super::report::{self, Artifact, Failure, Reporter, Result};
+use super::source::{self, Source};
+use clap::ValueHint;
+use nestedvm::package::{Coordinates, Layout, Package};
+use std::path::{Path, PathBuf};
+
+const EXAMPLES: &str = "\
+Examples:
+  nestedvm translate lua.elf -o lua.jar
+  nestedvm translate lib.elf -o codec.jar --class com.acme.Codec --manifest codec.json
+  nestedvm translate lib.elf -o codec.jar --no-runtime --artifact com.acme:codec:1.0";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    /// A static MIPS Linux executable
+    #[arg(value_hint = ValueHint::FilePath)]
+    input: PathBuf,
+    /// The jar to write
+    #[arg(short, long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    output: PathBuf,
+    /// Also write a JSON description of the jar
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    manifest: Option<PathBuf>,
+    /// Also write the typed API's Java sources, for IDEs
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    sources_jar: Option<PathBuf>,
+    /// Leave the runtime out of the jar
+    #[arg(long)]
+    no_runtime: bool,
+    /// Put a POM with these Maven coordinates in the jar
+    #[arg(long, value_name = "GROUP:NAME:VERSION")]
+    artifact: Option<Coordinates>,
+    #[command(flatten)]
+    source: source::Options,
+    #[command(flatten)]
+    pub reporting: report::Arguments,
+}
+
+/// A translated input, and where its files go.
+pub struct Delivery<'a> {
+    pub input: &'a Path,
+    pub package: Package,
+    pub jar: PathBuf,
+    pub manifest: Option<PathBuf>,
+    pub sources_jar: Option<PathBuf>,
+}
+
+pub fn execute(arguments: &Arguments, reporter: &Reporter) -> Result<()> {
+    let layout =
+        Layout { bundle_runtime: !arguments.no_runtime, coordinates: arguments.artifact.clone(), ..Layout::default() };
+    let delivery = Delivery {
+        input: &arguments.input,
+        package: Source::read(&arguments.input, &arguments.source)?.package(&layout, reporter)?,
+        jar: arguments.output.clone(),
+        manifest: arguments.manifest.clone(),
+        sources_jar: arguments.sources_jar.clone(),
+    };
+    deliver(vec![delivery], reporter)
+}
+
+/// Writes all the files or none, then reports them.
+pub fn deliver(deliveries: Vec<Delivery>, reporter: &Reporter) -> Result<()> {
+    let mut outputs = Outputs::apart_from(deliveries.iter().map(|delivery| delivery.input));
+    let mut written = Vec::new();
+    for Delivery { input, package, jar, manifest, sources_jar } in deliveries {
+        if let Some(path) = &sources_jar {
+            outputs.stage(path, package.sources_jar().map_err(Failure::at(path))?)?;
+        }
+        outputs.stage(&jar, package.jar)?;
+        if let Some(path) = &manifest {
+            outputs.stage(path, super::json(&package.manifest))?;
+        }
+        let text = |path: PathBuf| path.display().to_string();
+        let artifact = Artifact {
+            input: input.display().to_string(),
+            entry_class: package.manifest.entry_class,
+            jar: text(jar),
+            manifest: manifest.map(text),
+            sources_jar: sources_jar.map(text),
+        };
+        written.push((input, package.manifest.warnings, artifact));
+    }
+    outputs.commit()?;
+    for (input, warnings, artifact) in written {
+        warnings.iter().for_each(|warning| reporter.warning(input, warning));
+        reporter.artifact(&artifact);
+    }
+    Ok(())
+}

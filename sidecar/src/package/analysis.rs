@@ -1,0 +1,110 @@
+//! Runs the pipeline on one input: load, choose the API, translate.
+
+use super::{ClassName, Entry, Export, Runtime, Support, Syscall, frames};
+use crate::classfile::LimitError;
+use crate::load::{self, Address, DebugSections, Elf, Image};
+use crate::translate::{self, Options, Progress, Translation};
+use crate::api;
+use std::time::Instant;
+
+/// The choices that shape the generated classes.
+#[derive(Clone, Debug)]
+pub struct Settings {
+    pub class: ClassName,
+    /// Patterns that choose the functions of the typed API.
+    pub exports: Vec<String>,
+    pub faithful_frames: bool,
+    /// Show C files and lines in stack traces, if the input has them.
+    pub line_numbers: bool,
+    /// The name or hexadecimal address of a function whose IR and bytecode are wanted.
+    pub list: Option<String>,
+}
+
+/// Why an input cannot become a jar.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Load(#[from] load::Error),
+    #[error("cannot translate `{}` at {}{place}\n  {}", error.function.escape_debug(), error.address, error.cause)]
+    Translate { error: translate::Error, place: String },
+    #[error("cannot generate the entry class: {0}")]
+    Limit(#[from] LimitError),
+    #[error("no function `{0}` is translated\n  leave out --function to list the names and addresses")]
+    NoFunction(String),
+    #[error("the class {0} would be in a package of the runtime\n  choose another with --class")]
+    RuntimePackage(ClassName),
+}
+
+/// A translated input.
+pub struct Analysis<'a> {
+    pub settings: Settings,
+    pub bytes: &'a [u8],
+    pub elf: Elf<'a>,
+    pub image: Image,
+    /// Its classes include the entry class, and its warnings and timings cover every stage.
+    pub translation: Translation,
+    pub exports: Vec<Export>,
+    pub syscalls: Vec<Syscall>,
+    pub(super) sources: Vec<Entry>,
+    /// Present if stack traces are to show files and lines.
+    pub(super) lines: Option<DebugSections<'a>>,
+}
+
+impl<'a> Analysis<'a> {
+    pub fn new(bytes: &'a [u8], settings: Settings, runtime: &Runtime, progress: Progress) -> Result<Self, Error> {
+        if runtime.owns_package_of(&settings.class) {
+            return Err(Error::RuntimePackage(settings.class));
+        }
+        let started = Instant::now();
+        let elf = Elf::parse(bytes)?;
+        let image = load::image(&elf)?;
+        let debug = elf.debug_sections();
+        let mut warnings = Vec::new();
+        if debug.incomplete {
+            warnings.push(
+                "some debug information cannot be read, so C types and line numbers may be missing\n  \
+                 rebuild it uncompressed or with -gz=zlib"
+                    .to_owned(),
+            );
+        }
+        let lines = Some(debug).filter(|debug| settings.line_numbers && debug.has_line_tables());
+        let options = Options {
+            class: settings.class.internal(),
+            faithful_frames: settings.faithful_frames,
+            positions: lines.is_some(),
+            list: settings.list.as_deref().map(|function| find_function(&image, function)).transpose()?,
+            ..Options::default()
+        };
+        let loading = started.elapsed();
+
+        let mut translation = super::interim::translate(&image, &options, progress).map_err(|error| {
+            let place = lines.as_ref().and_then(|lines| frames::place(lines, &image, error.address));
+            Error::Translate { error, place: place.map(|place| format!(" ({place})")).unwrap_or_default() }
+        })?;
+        if let Some(function) = settings.list.as_ref().filter(|_| translation.listing.is_empty()) {
+            return Err(Error::NoFunction(function.clone()));
+        }
+        translation.classes.insert(0, api::entry_class(&options)?);
+        translation.timings.insert(0, ("load", loading));
+
+        let syscalls = runtime.describe_syscalls(&translation.syscalls);
+        warnings.extend(unsupported_syscalls(&syscalls));
+        translation.warnings.extend(warnings);
+        let (exports, sources) = (Vec::new(), Vec::new());
+        Ok(Analysis { settings, bytes, elf, image, translation, exports, syscalls, sources, lines })
+    }
+}
+
+fn find_function(image: &Image, function: &str) -> Result<Address, Error> {
+    let by_address = function.strip_prefix("0x").and_then(|digits| u32::from_str_radix(digits, 16).ok());
+    let named = |symbol: &&load::Symbol| symbol.name == function || frames::demangle(&symbol.name) == function;
+    let by_name = || image.symbols.iter().find(named).map(|symbol| symbol.address);
+    by_address.map(Address).or_else(by_name).ok_or_else(|| Error::NoFunction(function.to_owned()))
+}
+
+fn unsupported_syscalls(syscalls: &[Syscall]) -> Option<String> {
+    let unsupported = syscalls.iter().filter(|syscall| syscall.support == Support::None);
+    let names: Vec<_> = unsupported.map(|syscall| syscall.name.as_str()).collect();
+    let names = Some(names.join(", ")).filter(|names| !names.is_empty())?;
+    Some(format!("the program can reach system calls that are not supported: {names}\n  they fail with ENOSYS; `nestedvm inspect` lists every call"))
+}

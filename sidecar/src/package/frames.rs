@@ -1,0 +1,132 @@
+//! The `.frames` resource, from which the runtime puts C names, files and lines into stack traces.
+//!
+//! A row is `class suffix TAB Java line TAB function TAB file TAB line`. Rows that share a Java line are
+//! inlined frames, innermost first. A frame that its method's name already describes has no row.
+
+use super::Analysis;
+use crate::load::{Address, DebugSections, Image, Reader};
+use crate::translate::Class;
+use cpp_demangle::DemangleOptions;
+use rustc_hash::FxHashMap;
+use std::borrow::Cow;
+use std::fmt::{self, Write};
+
+/// These bound the table however odd the debug information is.
+const MAX_NAME_BYTES: usize = 1024;
+const MAX_INLINED_FRAMES: usize = 64;
+
+type Context<'a> = addr2line::Context<Reader<'a>>;
+
+pub fn table(analysis: &Analysis) -> String {
+    let context = analysis.lines.as_ref().and_then(context);
+    let mut table = Table { image: &analysis.image, context, names: FxHashMap::default(), text: String::new() };
+    let prefix = analysis.settings.class.internal();
+    for class in &analysis.translation.classes {
+        table.add_class(class, class.name.strip_prefix(&prefix).unwrap_or(&class.name));
+    }
+    table.text
+}
+
+/// The `file:line` of an instruction.
+pub fn place(lines: &DebugSections, image: &Image, address: Address) -> Option<String> {
+    let context = context(lines)?;
+    let location = context.find_location(address.0.wrapping_sub(image.load_bias).into()).ok()??;
+    Some(format!("{}:{}", file_name(location.file?).escape_debug(), location.line?))
+}
+
+/// A C++ function's qualified name, without its parameters. Other names stay as they are.
+pub fn demangle(name: &str) -> Cow<'_, str> {
+    let options = DemangleOptions::new().no_params().no_return_type();
+    let mut text = Bounded(String::new());
+    // Without the prefix, the C function `i` would be taken for the type `int`.
+    let symbol = name.starts_with("_Z").then(|| cpp_demangle::Symbol::new(name).ok()).flatten();
+    match symbol.map(|symbol| symbol.structured_demangle(&mut text, &options)) {
+        Some(Ok(())) => Cow::Owned(text.0),
+        _ => Cow::Borrowed(name),
+    }
+}
+
+/// A mangled name can stand for text that is exponentially longer.
+struct Bounded(String);
+
+impl Write for Bounded {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        self.0.push_str(text);
+        if self.0.len() <= MAX_NAME_BYTES { Ok(()) } else { Err(fmt::Error) }
+    }
+}
+
+fn context<'a>(lines: &'a DebugSections) -> Option<Context<'a>> {
+    Context::from_dwarf(lines.dwarf()).ok()
+}
+
+struct Frame<'a> {
+    function: &'a [u8],
+    file: &'a str,
+    line: Option<u32>,
+}
+
+struct Table<'a> {
+    image: &'a Image,
+    context: Option<Context<'a>>,
+    /// Demangled and escaped, by the linker's name.
+    names: FxHashMap<Vec<u8>, String>,
+    text: String,
+}
+
+impl Table<'_> {
+    fn add_class(&mut self, class: &Class, suffix: &str) {
+        for (address, java_line) in class.positions.iter().zip(1..) {
+            let symbol = symbol_at(self.image, *address);
+            let unbiased = address.0.wrapping_sub(self.image.load_bias);
+            let mut frames = self.context.as_ref().and_then(|context| source_frames(context, unbiased, symbol)).unwrap_or_default();
+            if let Some(name) = symbol.filter(|name| frames.is_empty() && !is_plain(name)) {
+                frames.push(Frame { function: name.as_bytes(), file: "", line: None });
+            }
+            for Frame { function, file, line } in frames {
+                if !self.names.contains_key(function) {
+                    self.names.insert(function.to_vec(), escaped(&demangle(&String::from_utf8_lossy(function))));
+                }
+                let line = line.map(|line| line.to_string()).unwrap_or_default();
+                let (function, file) = (&self.names[function], escaped(file));
+                self.text += &format!("{suffix}\t{java_line}\t{function}\t{file}\t{line}\n");
+            }
+        }
+    }
+}
+
+/// Assembly has lines but no function entries, so `symbol` names its frame.
+fn source_frames<'a>(context: &'a Context, address: u32, symbol: Option<&'a str>) -> Option<Vec<Frame<'a>>> {
+    let mut found = context.find_frames(address.into()).skip_all_loads().ok()?;
+    let mut frames = Vec::new();
+    while let Some(frame) = found.next().ok()?
+        && frames.len() < MAX_INLINED_FRAMES
+    {
+        let function = frame.function.map(|function| function.name.slice()).or(symbol.map(str::as_bytes))?;
+        let (file, line) = frame.location.map_or((None, None), |location| (location.file, location.line));
+        frames.push(Frame { function, file: file_name(file.unwrap_or_default()), line });
+    }
+    Some(frames)
+}
+
+/// The name of the function that contains `address`.
+fn symbol_at(image: &Image, address: Address) -> Option<&str> {
+    let nearest = image.symbols[..image.symbols.partition_point(|symbol| symbol.address <= address)].last()?;
+    let symbol = image.symbols_at(nearest.address).first()?;
+    (address.0 - symbol.address.0 < symbol.size.max(1)).then_some(&symbol.name)
+}
+
+/// Whether a method can bear the name as it is, and it needs no demangling.
+fn is_plain(name: &str) -> bool {
+    !name.starts_with("_Z") && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+}
+
+/// Java shows files without their folders, which also keeps the builder's paths out of the jar.
+fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
+}
+
+fn escaped(text: &str) -> String {
+    let text = &text[..text.floor_char_boundary(MAX_NAME_BYTES)];
+    text.replace('\\', "\\\\").replace('\t', "\\t").replace(['\n', '\r'], "\\n")
+}

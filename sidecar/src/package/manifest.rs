@@ -1,0 +1,149 @@
+//! The JSON manifest. These types and their comments are also its published schema.
+
+use super::runtime::{GROUP, NAME};
+use super::{Analysis, Layout, VERSION};
+use crate::translate::Translation;
+use schemars::JsonSchema;
+use serde::Serialize;
+use sha2::{Digest, Sha256};
+
+const SCHEMA_VERSION: u32 = 1;
+
+/// What `nestedvm translate` read and wrote. Readers should ignore properties that they do not know.
+#[derive(Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[schemars(title = "NestedVM manifest")]
+pub struct Manifest {
+    /// Rises when a property is removed or changes its meaning.
+    #[schemars(extend("const" = SCHEMA_VERSION))]
+    pub schema_version: u32,
+    /// The version of `nestedvm`.
+    pub translator: String,
+    /// Every file that was read, the program first.
+    pub inputs: Vec<Input>,
+    pub options: Options,
+    /// The class with `main` and the typed API.
+    pub entry_class: String,
+    /// The jar's `Automatic-Module-Name`.
+    pub module: String,
+    /// The binary name of every generated class, sorted.
+    pub classes: Vec<String>,
+    /// The path in the jar of every generated resource, sorted.
+    pub resources: Vec<String>,
+    pub exports: Vec<Export>,
+    pub runtime: RequiredRuntime,
+    pub warnings: Vec<String>,
+    pub statistics: Statistics,
+}
+
+/// A file that was read.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Input {
+    /// The file's name, without its folder.
+    pub name: String,
+    #[schemars(regex(pattern = "^[0-9a-f]{64}$"))]
+    pub sha256: String,
+    /// In bytes.
+    pub size: usize,
+}
+
+/// The options that shaped the jar, besides the class name.
+#[derive(Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Options {
+    /// The patterns given with `--export`.
+    pub exports: Vec<String>,
+    pub faithful_frames: bool,
+    pub line_numbers: bool,
+    /// The `group:name:version` given with `--artifact`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub artifact: Option<String>,
+}
+
+/// A C function or variable of the typed API.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Export {
+    pub name: String,
+    /// In guest memory.
+    pub address: u32,
+}
+
+/// The Maven artifact that the generated classes need.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct RequiredRuntime {
+    pub group: String,
+    pub name: String,
+    pub version: String,
+    /// The interface between generated code and runtime. A runtime refuses code for another one.
+    pub abi: u32,
+    /// Whether the jar contains the runtime.
+    pub bundled: bool,
+}
+
+/// The size of the translation.
+#[derive(Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Statistics {
+    /// Translated functions.
+    pub functions: usize,
+    /// MIPS instructions in those functions.
+    pub instructions: usize,
+    /// JVM methods that they became.
+    pub methods: usize,
+    /// Bytes of bytecode in the largest of those methods.
+    pub largest_method: usize,
+    /// Bytes of generated class files, uncompressed.
+    pub class_bytes: usize,
+}
+
+impl Manifest {
+    /// Leaves `resources` empty.
+    pub(super) fn new(analysis: &Analysis, input_name: &str, layout: &Layout) -> Manifest {
+        let Analysis { settings, translation, bytes, .. } = analysis;
+        let mut classes: Vec<_> = translation.classes.iter().map(|class| class.name.replace('/', ".")).collect();
+        classes.sort();
+        Manifest {
+            schema_version: SCHEMA_VERSION,
+            translator: VERSION.to_owned(),
+            inputs: vec![Input { name: input_name.to_owned(), sha256: sha256(&[bytes]), size: bytes.len() }],
+            options: Options {
+                exports: settings.exports.clone(),
+                faithful_frames: settings.faithful_frames,
+                line_numbers: settings.line_numbers,
+                artifact: layout.coordinates.as_ref().map(ToString::to_string),
+            },
+            entry_class: settings.class.to_string(),
+            module: settings.class.module(),
+            classes,
+            resources: Vec::new(),
+            exports: analysis.exports.clone(),
+            runtime: RequiredRuntime {
+                group: GROUP.to_owned(),
+                name: NAME.to_owned(),
+                version: VERSION.to_owned(),
+                abi: super::interim::ABI,
+                bundled: layout.bundle_runtime,
+            },
+            warnings: translation.warnings.clone(),
+            statistics: Statistics::of(translation),
+        }
+    }
+}
+
+impl Statistics {
+    pub fn of(translation: &Translation) -> Statistics {
+        let method_sizes = translation.functions.iter().flat_map(|function| &function.method_sizes);
+        Statistics {
+            functions: translation.functions.len(),
+            instructions: translation.functions.iter().map(|function| function.instructions).sum(),
+            methods: method_sizes.clone().count(),
+            largest_method: method_sizes.max().copied().unwrap_or(0),
+            class_bytes: translation.classes.iter().map(|class| class.bytes.len()).sum(),
+        }
+    }
+}
+
+/// The digest of the parts in a row, in hexadecimal.
+pub fn sha256(parts: &[&[u8]]) -> String {
+    format!("{:x}", parts.iter().fold(Sha256::new(), Digest::chain_update).finalize())
+}
