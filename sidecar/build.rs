@@ -22,7 +22,8 @@ fn main() -> ExitCode {
 
 fn embed_runtime() -> Result<()> {
     // `cargo package` copies what the link points to. Git on Windows may check a link out as a text file.
-    let sources = Path::new(if Path::new("runtime").is_dir() { "runtime" } else { "../runtime-java/src/main/java" });
+    let sources =
+        Path::new(if Path::new("runtime").is_dir() { "runtime" } else { "../runtime-java/src/main/java" });
     println!("cargo::rerun-if-changed={}", sources.display());
     let out = PathBuf::from(env::var_os("OUT_DIR").ok_or("OUT_DIR is not set")?);
     let classes = out.join("classes");
@@ -36,11 +37,16 @@ fn embed_runtime() -> Result<()> {
         .args(["--release", "17", "-encoding", "UTF-8", "-proc:none", "-XDstringConcat=inline", "-d"])
         .arg(&classes)
         .args(files(sources)?.iter().filter(|name| name.ends_with(".java"))))?;
-    let syscalls =
-        run(jdk_tool("java").current_dir(&classes).args(JVM_FLAGS).args(["-cp", ".", "dev.nestedvm.kernel.SyscallTable"]))?;
+    let syscalls = run(jdk_tool("java").current_dir(&classes).args(JVM_FLAGS).args([
+        "-cp",
+        ".",
+        "dev.nestedvm.kernel.SyscallTable",
+    ]))?;
     fs::write(out.join("syscalls.tsv"), syscalls)?;
 
-    let entry = |name: &String| format!("({name:?}, include_bytes!(concat!(env!(\"OUT_DIR\"), \"/classes/\", {name:?}))),\n");
+    let entry = |name: &String| {
+        format!("({name:?}, include_bytes!(concat!(env!(\"OUT_DIR\"), \"/classes/\", {name:?}))),\n")
+    };
     let entries: String = files(&classes)?.iter().map(entry).collect();
     Ok(fs::write(out.join("classes.rs"), format!("&[\n{entries}]\n"))?)
 }
@@ -53,9 +59,15 @@ fn jdk_tool(name: &str) -> Command {
 fn run(command: &mut Command) -> Result<Vec<u8>> {
     let tool = command.get_program().display().to_string();
     let output = command.stderr(Stdio::inherit()).output().map_err(|error| {
-        format!("cannot run {tool}: {error}\n  building nestedvm needs JDK 17 or later, on PATH or in JAVA_HOME")
+        format!(
+            "cannot run {tool}: {error}\n  building nestedvm needs JDK 17 or later, on PATH or in JAVA_HOME"
+        )
     })?;
-    if output.status.success() { Ok(output.stdout) } else { Err(format!("{tool} failed on the runtime").into()) }
+    if output.status.success() {
+        Ok(output.stdout)
+    } else {
+        Err(format!("{tool} failed on the runtime").into())
+    }
 }
 
 /// Every file under `folder`, relative to it with `/` between names, sorted.

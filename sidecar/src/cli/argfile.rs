@@ -16,14 +16,16 @@ pub fn expand(arguments: Vec<OsString>) -> Result<Vec<OsString>, String> {
             Some(path) => expanded.extend(read(path)?),
             None => expanded.push(argument),
         }
-        let is_compiler = expanded.get(1).is_some_and(|command| COMPILER_COMMANDS.iter().any(|name| command == name));
+        let is_compiler =
+            expanded.get(1).is_some_and(|command| COMPILER_COMMANDS.iter().any(|name| command == name));
         is_ours &= !is_compiler && expanded[start..].iter().all(|argument| argument != END_OF_OPTIONS);
     }
     Ok(expanded)
 }
 
 fn read(path: &str) -> Result<Vec<OsString>, String> {
-    let text = fs::read_to_string(path).map_err(|error| format!("cannot read the arguments in {path}: {error}"))?;
+    let text =
+        fs::read_to_string(path).map_err(|error| format!("cannot read the arguments in {path}: {error}"))?;
     let lines = text.trim_start_matches('\u{feff}').lines().map(str::trim);
     let mut arguments = Vec::new();
     let mut is_ours = true;
@@ -31,7 +33,9 @@ fn read(path: &str) -> Result<Vec<OsString>, String> {
         // `-o a.jar` would otherwise name a file that starts with a space.
         let option = line.split('=').next().filter(|option| option.starts_with('-'));
         if is_ours && option.is_some_and(|option| option.contains(char::is_whitespace)) {
-            return Err(format!("{path}:{number}: `{line}` is more than one argument; put each on its own line"));
+            return Err(format!(
+                "{path}:{number}: `{line}` is more than one argument; put each on its own line"
+            ));
         }
         is_ours &= line != END_OF_OPTIONS;
         arguments.push(line.into());

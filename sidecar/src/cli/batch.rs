@@ -9,7 +9,8 @@ use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-const USAGE: &str = "nestedvm batch [OPTIONS] --output-dir <FOLDER> [--source <INPUT> [TRANSLATION OPTIONS]]...";
+const USAGE: &str =
+    "nestedvm batch [OPTIONS] --output-dir <FOLDER> [--source <INPUT> [TRANSLATION OPTIONS]]...";
 const HELP: &str = "\
 The options after a --source belong to it; `nestedvm translate --help` lists them under Translation.
 Each source becomes CLASS.jar, CLASS.json and, if it has a typed API, CLASS-sources.jar.
@@ -43,7 +44,8 @@ struct SourceArguments {
 /// clap has no repeated groups of options, so each source is parsed on its own.
 pub fn split_off_sources(arguments: &[OsString]) -> (&[OsString], &[OsString]) {
     let is_batch = arguments.get(1).is_some_and(|command| command == "batch");
-    arguments.split_at(arguments.iter().position(starts_source).filter(|_| is_batch).unwrap_or(arguments.len()))
+    arguments
+        .split_at(arguments.iter().position(starts_source).filter(|_| is_batch).unwrap_or(arguments.len()))
 }
 
 fn starts_source(argument: &OsString) -> bool {
@@ -51,14 +53,21 @@ fn starts_source(argument: &OsString) -> bool {
 }
 
 pub fn execute(arguments: &Arguments, sources: &[OsString], reporter: &Reporter) -> Result<()> {
-    let sources: Vec<_> = sources.chunk_by(|_, next| !starts_source(next)).map(SourceArguments::parse_from).collect();
+    let sources: Vec<_> =
+        sources.chunk_by(|_, next| !starts_source(next)).map(SourceArguments::parse_from).collect();
     let layout = Layout { bundle_runtime: !arguments.no_runtime, ..Layout::default() };
     let mut deliveries = Vec::new();
     for SourceArguments { source, options } in &sources {
         let package = Source::read(source, options)?.package(&layout, reporter)?;
         let file = |suffix| arguments.output_dir.join(format!("{}{suffix}", package.manifest.entry_class));
         let sources_jar = package.has_sources().then(|| file("-sources.jar"));
-        deliveries.push(Delivery { input: source, jar: file(".jar"), manifest: Some(file(".json")), sources_jar, package });
+        deliveries.push(Delivery {
+            input: source,
+            jar: file(".jar"),
+            manifest: Some(file(".json")),
+            sources_jar,
+            package,
+        });
     }
     refuse_clashes(&deliveries)?;
     deliver(deliveries, reporter)

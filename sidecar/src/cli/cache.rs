@@ -16,7 +16,8 @@ pub struct Cache {
 
 impl Cache {
     pub fn open() -> Result<Cache> {
-        let homeless = || Failure("there is no home folder for the cache\n  set NESTEDVM_CACHE_DIR".to_owned());
+        let homeless =
+            || Failure("there is no home folder for the cache\n  set NESTEDVM_CACHE_DIR".to_owned());
         let folder = root().ok_or_else(homeless)?.join("jars");
         create_private(&folder).map_err(unusable(&folder))?;
         Ok(Cache { folder })
@@ -57,7 +58,8 @@ impl Cache {
 
 /// Says whether the jar exists.
 fn mark_used(path: &Path) -> bool {
-    let marked = fs::File::options().write(true).open(path).and_then(|jar| jar.set_modified(SystemTime::now()));
+    let marked =
+        fs::File::options().write(true).open(path).and_then(|jar| jar.set_modified(SystemTime::now()));
     marked.is_ok() || path.is_file()
 }
 
@@ -90,5 +92,9 @@ fn create_private(folder: &Path) -> io::Result<()> {
 }
 
 fn unusable(folder: &Path) -> impl Fn(io::Error) -> Failure {
-    move |error| Failure::at(folder)(format!("cannot use this cache: {error}\n  set NESTEDVM_CACHE_DIR to a folder of your own"))
+    move |error| {
+        Failure::at(folder)(format!(
+            "cannot use this cache: {error}\n  set NESTEDVM_CACHE_DIR to a folder of your own"
+        ))
+    }
 }

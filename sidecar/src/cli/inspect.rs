@@ -115,8 +115,17 @@ impl fmt::Display for Report<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Report { abi, statistics, .. } = self;
         let linkage = if abi.position_independent { "static PIE" } else { "static" };
-        writeln!(f, "ABI          {}, {}, {}-endian, {linkage}", abi.name, abi.instruction_set, abi.byte_order)?;
-        writeln!(f, "Float        {}, {} NaNs", abi.float, if abi.nan2008 { "IEEE 754-2008" } else { "legacy" })?;
+        writeln!(
+            f,
+            "ABI          {}, {}, {}-endian, {linkage}",
+            abi.name, abi.instruction_set, abi.byte_order
+        )?;
+        writeln!(
+            f,
+            "Float        {}, {} NaNs",
+            abi.float,
+            if abi.nan2008 { "IEEE 754-2008" } else { "legacy" }
+        )?;
         writeln!(f, "Entry point  {:#010x}", self.entry_point)?;
         writeln!(f, "Entry class  {}", self.entry_class)?;
         writeln!(
@@ -143,7 +152,11 @@ impl fmt::Display for Report<'_> {
         writeln!(f, "\nFunctions ({})\n  address     instructions  bytecode  name", self.functions.len())?;
         for Function { name, address, instructions, method_sizes } in &self.functions {
             let bytes: usize = method_sizes.iter().sum();
-            writeln!(f, "  {address:#010x}  {instructions:12}  {bytes:8}  {}", demangle(name).escape_debug())?;
+            writeln!(
+                f,
+                "  {address:#010x}  {instructions:12}  {bytes:8}  {}",
+                demangle(name).escape_debug()
+            )?;
         }
         Ok(())
     }

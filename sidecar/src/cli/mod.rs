@@ -62,7 +62,8 @@ enum Command {
 
 /// Exits with 2 on wrong usage.
 pub fn main(arguments: Vec<OsString>) -> ExitCode {
-    let arguments = argfile::expand(arguments).unwrap_or_else(|error| Cli::command().error(ErrorKind::Io, error).exit());
+    let arguments =
+        argfile::expand(arguments).unwrap_or_else(|error| Cli::command().error(ErrorKind::Io, error).exit());
     let (own, sources) = batch::split_off_sources(&arguments);
     let command = Cli::parse_from(own).command;
     let reporter = Reporter::new(match &command {

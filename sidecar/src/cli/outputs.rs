@@ -1,9 +1,9 @@
 //! Writes files so that a failure or a crash leaves each earlier one whole.
 
 use super::report::{Failure, Result};
+use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::fs;
 use tempfile::TempPath;
 
 /// Marks a file that is still being written.
@@ -49,7 +49,9 @@ impl Outputs {
         Ok(())
     }
 
-    pub fn commit(self) -> Result<()> {
+    pub fn commit(mut self) -> Result<()> {
+        // Writing to a device is what can still fail, so it goes before the first rename.
+        self.staged.sort_by_key(|(_, staged)| matches!(staged, Staged::File(_)));
         self.staged.into_iter().try_for_each(|(target, staged)| {
             match staged {
                 Staged::File(temporary) => temporary.persist(&target).map_err(|error| error.error),

@@ -81,7 +81,9 @@ impl Reporter {
         }
         let result = panic::catch_unwind(AssertUnwindSafe(command)).unwrap_or_else(|_| {
             let cause = FIRST_PANIC.get().map_or("panicked", String::as_str);
-            Err(Failure(format!("internal error: {cause}\n  this is a bug in nestedvm; please report it with the input")))
+            Err(Failure(format!(
+                "internal error: {cause}\n  this is a bug in nestedvm; please report it with the input"
+            )))
         });
         result.unwrap_or_else(|Failure(message)| {
             self.send(&Message::Error { message: &message });
@@ -91,7 +93,8 @@ impl Reporter {
 
     /// The bar draws itself only on a terminal.
     pub fn with_progress<T>(&self, work: impl FnOnce(Progress) -> T) -> T {
-        let bar = if self.0.message_format == Format::Human { ProgressBar::new(0) } else { ProgressBar::hidden() };
+        let bar =
+            if self.0.message_format == Format::Human { ProgressBar::new(0) } else { ProgressBar::hidden() };
         if bar.is_hidden() {
             return work(&|_, _, _| ());
         }
@@ -130,7 +133,9 @@ impl Reporter {
             (Format::Json, _) => writeln!(io::stdout(), "{}", serde_json::json!(message)),
             (_, Message::Warning { message }) => writeln!(io::stderr(), "warning: {message}"),
             (_, Message::Error { message }) => writeln!(io::stderr(), "error: {message}"),
-            (_, Message::Timing { phase, milliseconds }) => writeln!(io::stderr(), "{phase:>12} {milliseconds:8.1} ms"),
+            (_, Message::Timing { phase, milliseconds }) => {
+                writeln!(io::stderr(), "{phase:>12} {milliseconds:8.1} ms")
+            }
             (_, Message::Artifact(_)) => Ok(()),
         };
     }

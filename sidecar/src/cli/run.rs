@@ -94,7 +94,9 @@ impl Guest {
             ("network", list(&self.network)),
         ];
         let argv0 = [OsStr::new("-Dnestedvm.argv0="), self.argv0.as_deref().unwrap_or(input.as_os_str())];
-        let set = values.into_iter().filter_map(|(name, value)| Some(format!("-Dnestedvm.{name}={}", value?).into()));
+        let set = values
+            .into_iter()
+            .filter_map(|(name, value)| Some(format!("-Dnestedvm.{name}={}", value?).into()));
         set.chain([argv0.into_iter().collect()]).collect()
     }
 }
@@ -111,14 +113,17 @@ pub fn execute(arguments: &Arguments, reporter: &Reporter) -> Result<ExitCode> {
     command.arg("-XX:-UsePerfData").args(arguments.guest.properties(&arguments.input));
     command.args(&arguments.java_options).arg("-jar").arg(jar).args(&arguments.arguments);
     hand_over(&mut command).map_err(|error| {
-        Failure::at(&java)(format!("cannot start Java: {error}\n  install Java 17 or later, and put it on PATH or in JAVA_HOME"))
+        Failure::at(&java)(format!(
+            "cannot start Java: {error}\n  install Java 17 or later, and put it on PATH or in JAVA_HOME"
+        ))
     })
 }
 
 /// Builds of one version can differ, so the executable's size and time count too.
 fn cache_key(source: &Source) -> io::Result<String> {
     let executable = env::current_exe()?.metadata()?;
-    let context = format!("{VERSION} {} {:?} {:?}\0", executable.len(), executable.modified()?, source.settings);
+    let context =
+        format!("{VERSION} {} {:?} {:?}\0", executable.len(), executable.modified()?, source.settings);
     Ok(sha256(&[context.as_bytes(), &source.bytes]))
 }
 

@@ -43,7 +43,8 @@ impl<'a> Source<'a> {
     }
 
     pub fn analyse(&self, reporter: &Reporter) -> Result<Analysis<'_>> {
-        let analysis = reporter.with_progress(|progress| Analysis::new(&self.bytes, self.settings.clone(), &RUNTIME, progress));
+        let analysis = reporter
+            .with_progress(|progress| Analysis::new(&self.bytes, self.settings.clone(), &RUNTIME, progress));
         let analysis = analysis.map_err(Failure::at(self.path))?;
         analysis.translation.timings.iter().for_each(|(phase, time)| reporter.timing(phase, *time));
         Ok(analysis)

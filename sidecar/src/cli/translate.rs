@@ -50,8 +50,11 @@ pub struct Delivery<'a> {
 }
 
 pub fn execute(arguments: &Arguments, reporter: &Reporter) -> Result<()> {
-    let layout =
-        Layout { bundle_runtime: !arguments.no_runtime, coordinates: arguments.artifact.clone(), ..Layout::default() };
+    let layout = Layout {
+        bundle_runtime: !arguments.no_runtime,
+        coordinates: arguments.artifact.clone(),
+        ..Layout::default()
+    };
     let delivery = Delivery {
         input: &arguments.input,
         package: Source::read(&arguments.input, &arguments.source)?.package(&layout, reporter)?,

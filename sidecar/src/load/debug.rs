@@ -10,7 +10,7 @@ use std::convert::Infallible;
 use std::io::Read;
 
 const COMPRESSION_HEADER_BYTES: usize = 12;
-const MAX_DEPTH: isize = 500;
+const MAX_DEPTH: isize = 256;
 
 /// How `gimli` reads the file.
 pub type Reader<'a> = EndianSlice<'a, RunTimeEndian>;

@@ -31,5 +31,9 @@ pub fn read(path: &Path) -> Result<Vec<u8>, Error> {
 
 fn check_size(size: u64) -> Result<(), Error> {
     let remedy = "remove its debug information with `strip --strip-debug`, or split the program";
-    if size > MAX_FILE_BYTES { Err(Error::TooLarge { what: "the file", limit: MAX_FILE_BYTES, remedy }) } else { Ok(()) }
+    if size > MAX_FILE_BYTES {
+        Err(Error::TooLarge { what: "the file", limit: MAX_FILE_BYTES, remedy })
+    } else {
+        Ok(())
+    }
 }

@@ -1,10 +1,10 @@
 //! Runs the pipeline on one input: load, choose the API, translate.
 
 use super::{ClassName, Entry, Export, Runtime, Support, Syscall, frames};
+use crate::api;
 use crate::classfile::LimitError;
 use crate::load::{self, Address, DebugSections, Elf, Image};
 use crate::translate::{self, Options, Progress, Translation};
-use crate::api;
 use std::time::Instant;
 
 /// The choices that shape the generated classes.
@@ -18,6 +18,13 @@ pub struct Settings {
     pub line_numbers: bool,
     /// The name or hexadecimal address of a function whose IR and bytecode are wanted.
     pub list: Option<String>,
+}
+
+impl Settings {
+    /// The defaults.
+    pub fn new(class: ClassName) -> Settings {
+        Settings { class, exports: Vec::new(), faithful_frames: false, line_numbers: true, list: None }
+    }
 }
 
 /// Why an input cannot become a jar.
@@ -51,7 +58,12 @@ pub struct Analysis<'a> {
 }
 
 impl<'a> Analysis<'a> {
-    pub fn new(bytes: &'a [u8], settings: Settings, runtime: &Runtime, progress: Progress) -> Result<Self, Error> {
+    pub fn new(
+        bytes: &'a [u8],
+        settings: Settings,
+        runtime: &Runtime,
+        progress: Progress,
+    ) -> Result<Self, Error> {
         if runtime.owns_package_of(&settings.class) {
             return Err(Error::RuntimePackage(settings.class));
         }
@@ -97,7 +109,8 @@ impl<'a> Analysis<'a> {
 
 fn find_function(image: &Image, function: &str) -> Result<Address, Error> {
     let by_address = function.strip_prefix("0x").and_then(|digits| u32::from_str_radix(digits, 16).ok());
-    let named = |symbol: &&load::Symbol| symbol.name == function || frames::demangle(&symbol.name) == function;
+    let named =
+        |symbol: &&load::Symbol| symbol.name == function || frames::demangle(&symbol.name) == function;
     let by_name = || image.symbols.iter().find(named).map(|symbol| symbol.address);
     by_address.map(Address).or_else(by_name).ok_or_else(|| Error::NoFunction(function.to_owned()))
 }
@@ -106,5 +119,7 @@ fn unsupported_syscalls(syscalls: &[Syscall]) -> Option<String> {
     let unsupported = syscalls.iter().filter(|syscall| syscall.support == Support::None);
     let names: Vec<_> = unsupported.map(|syscall| syscall.name.as_str()).collect();
     let names = Some(names.join(", ")).filter(|names| !names.is_empty())?;
-    Some(format!("the program can reach system calls that are not supported: {names}\n  they fail with ENOSYS; `nestedvm inspect` lists every call"))
+    Some(format!(
+        "the program can reach system calls that are not supported: {names}\n  they fail with ENOSYS; `nestedvm inspect` lists every call"
+    ))
 }

@@ -19,7 +19,8 @@ type Context<'a> = addr2line::Context<Reader<'a>>;
 
 pub fn table(analysis: &Analysis) -> String {
     let context = analysis.lines.as_ref().and_then(context);
-    let mut table = Table { image: &analysis.image, context, names: FxHashMap::default(), text: String::new() };
+    let mut table =
+        Table { image: &analysis.image, context, names: FxHashMap::default(), text: String::new() };
     let prefix = analysis.settings.class.internal();
     for class in &analysis.translation.classes {
         table.add_class(class, class.name.strip_prefix(&prefix).unwrap_or(&class.name));
@@ -79,13 +80,18 @@ impl Table<'_> {
         for (address, java_line) in class.positions.iter().zip(1..) {
             let symbol = symbol_at(self.image, *address);
             let unbiased = address.0.wrapping_sub(self.image.load_bias);
-            let mut frames = self.context.as_ref().and_then(|context| source_frames(context, unbiased, symbol)).unwrap_or_default();
+            let mut frames = self
+                .context
+                .as_ref()
+                .and_then(|context| source_frames(context, unbiased, symbol))
+                .unwrap_or_default();
             if let Some(name) = symbol.filter(|name| frames.is_empty() && !is_plain(name)) {
                 frames.push(Frame { function: name.as_bytes(), file: "", line: None });
             }
             for Frame { function, file, line } in frames {
                 if !self.names.contains_key(function) {
-                    self.names.insert(function.to_vec(), escaped(&demangle(&String::from_utf8_lossy(function))));
+                    self.names
+                        .insert(function.to_vec(), escaped(&demangle(&String::from_utf8_lossy(function))));
                 }
                 let line = line.map(|line| line.to_string()).unwrap_or_default();
                 let (function, file) = (&self.names[function], escaped(file));
@@ -111,7 +117,8 @@ fn source_frames<'a>(context: &'a Context, address: u32, symbol: Option<&'a str>
 
 /// The name of the function that contains `address`.
 fn symbol_at(image: &Image, address: Address) -> Option<&str> {
-    let nearest = image.symbols[..image.symbols.partition_point(|symbol| symbol.address <= address)].last()?;
+    let nearest =
+        image.symbols[..image.symbols.partition_point(|symbol| symbol.address <= address)].last()?;
     let symbol = image.symbols_at(nearest.address).first()?;
     (address.0 - symbol.address.0 < symbol.size.max(1)).then_some(&symbol.name)
 }

@@ -50,7 +50,8 @@ pub fn manifest(attributes: &[(&str, &str)]) -> Entry {
 
 /// Compresses each entry into an archive of its own, in parallel, and joins those in order.
 pub fn write(entries: &[Entry], compression: Compression) -> io::Result<Vec<u8>> {
-    let options = SimpleFileOptions::default().last_modified_time(DateTime::default()).unix_permissions(0o644);
+    let options =
+        SimpleFileOptions::default().last_modified_time(DateTime::default()).unix_permissions(0o644);
     let options = match compression {
         Compression::Deflate => {
             options.compression_method(CompressionMethod::Deflated).compression_level(Some(DEFLATE_LEVEL))

@@ -100,7 +100,8 @@ impl Manifest {
     /// Leaves `resources` empty.
     pub(super) fn new(analysis: &Analysis, input_name: &str, layout: &Layout) -> Manifest {
         let Analysis { settings, translation, bytes, .. } = analysis;
-        let mut classes: Vec<_> = translation.classes.iter().map(|class| class.name.replace('/', ".")).collect();
+        let mut classes: Vec<_> =
+            translation.classes.iter().map(|class| class.name.replace('/', ".")).collect();
         classes.sort();
         Manifest {
             schema_version: SCHEMA_VERSION,

@@ -40,7 +40,12 @@ pub struct Package {
 
 impl Package {
     /// `input_name` is the file's name without its folder, which must not show in any output.
-    pub fn new(analysis: Analysis, input_name: &str, runtime: &Runtime, layout: &Layout) -> io::Result<Package> {
+    pub fn new(
+        analysis: Analysis,
+        input_name: &str,
+        runtime: &Runtime,
+        layout: &Layout,
+    ) -> io::Result<Package> {
         let class = &analysis.settings.class;
         let (frames, mut manifest) =
             rayon::join(|| frames::table(&analysis), || Manifest::new(&analysis, input_name, layout));

@@ -24,14 +24,19 @@ impl ClassName {
     pub fn for_file(file_name: &str) -> ClassName {
         // A dot before a digit belongs to a version, as in `lua5.4`; any other starts the extension.
         let mut parts = file_name.trim_start_matches('.').split('.');
-        let stem = parts.next().into_iter().chain(parts.take_while(|part| part.starts_with(char::is_numeric)));
+        let stem =
+            parts.next().into_iter().chain(parts.take_while(|part| part.starts_with(char::is_numeric)));
         let words = stem.flat_map(|part| part.split(|c: char| !c.is_ascii_alphanumeric()));
         let mut words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
         if words.is_empty() {
             words.push("program");
         }
         let class: String = words.iter().map(|word| word[..1].to_ascii_uppercase() + &word[1..]).collect();
-        ClassName(format!("nestedvm.{}.{}", identifier(words.join("_").to_ascii_lowercase()), identifier(class)))
+        ClassName(format!(
+            "nestedvm.{}.{}",
+            identifier(words.join("_").to_ascii_lowercase()),
+            identifier(class)
+        ))
     }
 
     /// As class files spell it: `com/acme/Lib`.
@@ -74,17 +79,25 @@ impl FromStr for ClassName {
     fn from_str(name: &str) -> Result<ClassName, String> {
         let is_letter = |c: char| c.is_alphabetic() || c == '_' || c == '$';
         let is_identifier = |part: &&str| {
-            part.starts_with(is_letter) && part.chars().all(|c| is_letter(c) || c.is_ascii_digit()) && !is_reserved(part)
+            part.starts_with(is_letter)
+                && part.chars().all(|c| is_letter(c) || c.is_ascii_digit())
+                && !is_reserved(part)
         };
         let as_type = name.rsplit('.').next().filter(|class| RESERVED_FOR_TYPES.contains(class));
         if let Some(part) = name.split('.').find(|part| !is_identifier(part)).or(as_type) {
-            return Err(format!("`{part}` cannot be part of a Java class name; write one like com.acme.Tool"));
+            return Err(format!(
+                "`{part}` cannot be part of a Java class name; write one like com.acme.Tool"
+            ));
         }
         if name.len() > MAX_NAME_BYTES || name.split('.').any(|part| part.len() > MAX_PART_BYTES) {
-            return Err(format!("a class name may have {MAX_NAME_BYTES} bytes, and {MAX_PART_BYTES} between dots"));
+            return Err(format!(
+                "a class name may have {MAX_NAME_BYTES} bytes, and {MAX_PART_BYTES} between dots"
+            ));
         }
         if name.starts_with("java.") {
-            return Err("the JVM keeps the `java` packages for itself; write a name like com.acme.Tool".to_owned());
+            return Err(
+                "the JVM keeps the `java` packages for itself; write a name like com.acme.Tool".to_owned()
+            );
         }
         Ok(ClassName(name.to_owned()))
     }
@@ -122,7 +135,9 @@ mod tests {
 
     #[test]
     fn names_that_java_cannot_use_are_refused() {
-        for name in ["", "a..B", "a.", "com/acme/Lib", "a.int.B", "a.9b", "a.B-C", "a.record", "java.util.X", "a.B\n"] {
+        for name in
+            ["", "a..B", "a.", "com/acme/Lib", "a.int.B", "a.9b", "a.B-C", "a.record", "java.util.X", "a.B\n"]
+        {
             assert!(name.parse::<ClassName>().is_err(), "{name:?}");
         }
         for name in ["Tool", "a.record.B", "com.acme.Größe", "a.B$C"] {

@@ -21,7 +21,9 @@ impl Coordinates {
     }
 
     fn write(&self, xml: &mut Writer<Vec<u8>>) -> io::Result<()> {
-        for (element, text) in [("groupId", &self.group), ("artifactId", &self.name), ("version", &self.version)] {
+        for (element, text) in
+            [("groupId", &self.group), ("artifactId", &self.name), ("version", &self.version)]
+        {
             xml.create_element(element).write_text_content(BytesText::new(text))?;
         }
         Ok(())
@@ -40,10 +42,18 @@ impl FromStr for Coordinates {
                 && part.chars().all(|c| c.is_ascii_alphanumeric() || "._-".contains(c) || extra.contains(c))
         };
         match text.split(':').collect::<Vec<_>>()[..] {
-            [group, name, version] if is_valid(group, "") && is_valid(name, "") && is_valid(version, "+~") => {
-                Ok(Coordinates { group: group.to_owned(), name: name.to_owned(), version: version.to_owned() })
+            [group, name, version]
+                if is_valid(group, "") && is_valid(name, "") && is_valid(version, "+~") =>
+            {
+                Ok(Coordinates {
+                    group: group.to_owned(),
+                    name: name.to_owned(),
+                    version: version.to_owned(),
+                })
             }
-            _ => Err("write group:name:version with letters, digits, `.`, `_` and `-`, like com.acme:tool:1.0"),
+            _ => {
+                Err("write group:name:version with letters, digits, `.`, `_` and `-`, like com.acme:tool:1.0")
+            }
         }
     }
 }
@@ -58,13 +68,16 @@ impl fmt::Display for Coordinates {
 pub fn entries(coordinates: &Coordinates, contains_runtime: bool) -> io::Result<[Entry; 2]> {
     let mut xml = Writer::new_with_indent(Vec::new(), b' ', 2);
     xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
-    let project = xml.create_element("project").with_attribute(("xmlns", "http://maven.apache.org/POM/4.0.0"));
+    let project =
+        xml.create_element("project").with_attribute(("xmlns", "http://maven.apache.org/POM/4.0.0"));
     project.write_inner_content(|xml| {
         xml.create_element("modelVersion").write_text_content(BytesText::new("4.0.0"))?;
         coordinates.write(xml)?;
         if !contains_runtime {
             xml.create_element("dependencies").write_inner_content(|xml| {
-                xml.create_element("dependency").write_inner_content(|xml| Coordinates::of_runtime().write(xml)).map(drop)
+                xml.create_element("dependency")
+                    .write_inner_content(|xml| Coordinates::of_runtime().write(xml))
+                    .map(drop)
             })?;
         }
         Ok(())

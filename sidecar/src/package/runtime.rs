@@ -53,7 +53,8 @@ impl Runtime {
     }
 
     pub(super) fn describe_syscalls(&self, numbers: &[u32]) -> Vec<Syscall> {
-        let unknown = |number: u32| Syscall { number, name: number.to_string(), support: Support::None, note: "" };
+        let unknown =
+            |number: u32| Syscall { number, name: number.to_string(), support: Support::None, note: "" };
         let mut known: Vec<_> = self.syscall_table.lines().filter_map(parse_row).collect();
         let mut describe = |number| match known.iter().position(|syscall| syscall.number == number) {
             Some(index) => known.swap_remove(index),

@@ -1,0 +1,132 @@
+//! Damaged files end in a jar or an error. A panic, a hang or a huge allocation fails these tests.
+
+use crate::{build, without_section_headers};
+use nestedvm::load::{self, Elf, Error, MAX_CODE_BYTES, MAX_FILE_BYTES};
+use nestedvm::package::{Analysis, ClassName, Compression, Layout, Package, Runtime, Settings};
+use nestedvm_tests::{Result, full};
+use std::{fs, panic};
+
+const PROGRAM_HEADERS: usize = 52;
+
+fn small_program(config: &str, flags: &[&str]) -> Result<Vec<u8>> {
+    let build =
+        build(config, "small.c")?.flags(["-g", "-fexceptions", "-nostdlib"]).flags(flags.iter().copied());
+    Ok(fs::read(build.executable()?)?)
+}
+
+fn package(bytes: &[u8]) -> Result<Package> {
+    let runtime = Runtime::default();
+    let analysis =
+        Analysis::new(bytes, Settings::new(ClassName::for_file("small")), &runtime, &|_, _, _| ())?;
+    let layout = Layout { compression: Compression::None, ..Layout::default() };
+    Ok(Package::new(analysis, "small", &runtime, &layout)?)
+}
+
+fn mutate(bytes: &mut [u8], random: &mut fastrand::Rng) {
+    const EDGES: [u32; 8] = [0, 1, 4, 0xffff, 0x7fff_fffc, 0x8000_0000, 0xffff_fffc, 0xffff_ffff];
+    let words = bytes.len() / 4;
+    // The headers lie at the two ends, and steer everything else.
+    let word = match random.u8(..4) {
+        0 => random.usize(..words.min(80)),
+        1 => words - 1 - random.usize(..words.min(250)),
+        _ => random.usize(..words),
+    };
+    let at = 4 * word;
+    match random.u8(..5) {
+        0 => bytes[at..at + 4].copy_from_slice(&EDGES[random.usize(..EDGES.len())].to_le_bytes()),
+        1 => bytes[at..at + 4].copy_from_slice(&random.u32(..).to_le_bytes()),
+        2 => bytes.copy_within(at..at + 4, 4 * (word + random.usize(..32)).min(words - 1)),
+        _ => bytes[at + random.usize(..4)] ^= 1 << random.u8(..8),
+    }
+}
+
+#[test]
+fn mutated_files_never_panic() -> Result<()> {
+    let gcc = small_program("gcc-O2", &[])?;
+    let originals = [
+        without_section_headers(&gcc)?,
+        gcc,
+        small_program("gcc-O0-be", &["-gz"])?,
+        small_program("zig-O2-pie", &[])?,
+    ];
+    let (mut accepted, rounds) = (0, if full() { 50_000 } else { 2_000 });
+    for seed in 0..rounds {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut bytes = originals[seed as usize % originals.len()].clone();
+        (0..random.u8(1..16)).for_each(|_| mutate(&mut bytes, &mut random));
+        let Ok(succeeded) = panic::catch_unwind(|| package(&bytes).is_ok()) else {
+            let kept = format!("{}/mutated-{seed}.elf", env!("CARGO_TARGET_TMPDIR"));
+            fs::write(&kept, bytes)?;
+            panic!("{kept} causes a panic");
+        };
+        accepted += u64::from(succeeded);
+    }
+    assert!((rounds / 10..rounds * 9 / 10).contains(&accepted), "{accepted} of {rounds} were accepted");
+    Ok(())
+}
+
+#[test]
+fn every_truncation_is_reported_as_one() -> Result<()> {
+    let bytes = small_program("gcc-O2", &[])?;
+    for length in 4..bytes.len() {
+        assert!(matches!(load::load(&bytes[..length]), Err(Error::Truncated { .. })), "at {length}");
+    }
+    Ok(())
+}
+
+/// A little-endian file whose program headers are replaced by `loads`, each `[address, size in file, size in memory]`.
+fn with_segments(loads: &[[u32; 3]], length: usize) -> Result<Vec<u8>> {
+    let mut bytes = without_section_headers(&small_program("gcc-O2", &[])?)?;
+    bytes.truncate(PROGRAM_HEADERS);
+    bytes[44..46].copy_from_slice(&(loads.len() as u16).to_le_bytes());
+    for [address, in_file, in_memory] in loads {
+        bytes.extend(
+            [1, 0, *address, *address, *in_file, *in_memory, 5, 4096].map(u32::to_le_bytes).as_flattened(),
+        );
+    }
+    bytes.resize(length.max(bytes.len()), 0);
+    Ok(bytes)
+}
+
+#[test]
+fn code_and_addresses_are_limited() -> Result<()> {
+    let code = |size: u32| with_segments(&[[0x40_0000, size, size]], size as usize);
+    assert!(load::load(&code(MAX_CODE_BYTES)?).is_ok());
+    assert!(matches!(load::load(&code(MAX_CODE_BYTES + 4)?), Err(Error::TooLarge { .. })));
+    let reaching = |end: u32| with_segments(&[[0x40_0000, 4096, end - 0x40_0000]], 4096);
+    assert!(load::load(&reaching(0x7fff_ffff)?).is_ok());
+    assert!(matches!(load::load(&reaching(0x8000_0000)?), Err(Error::TooLarge { .. })));
+    Ok(())
+}
+
+#[test]
+fn a_file_over_the_limit_is_refused_unread() -> Result<()> {
+    let file = tempfile::NamedTempFile::new()?;
+    fs::write(&file, small_program("gcc-O2", &[])?)?;
+    file.as_file().set_len(MAX_FILE_BYTES + 1)?;
+    assert!(matches!(load::read(file.path()), Err(Error::TooLarge { .. })));
+    Ok(())
+}
+
+#[test]
+fn segments_cannot_multiply_the_file() -> Result<()> {
+    let loads: Vec<_> = (4..2000).map(|index| [index << 20, 1 << 20, 1 << 20]).collect();
+    assert!(matches!(load::load(&with_segments(&loads, 1 << 20)?), Err(Error::Damaged(_))));
+    Ok(())
+}
+
+#[test]
+fn endlessly_nested_debug_information_is_dropped_with_a_warning() -> Result<()> {
+    let mut bytes = small_program("gcc-O2", &[])?;
+    let extent = |bytes: &[u8], name| {
+        let section = Elf::parse(bytes).unwrap().section(name).unwrap();
+        let start = section.as_ptr().addr() - bytes.as_ptr().addr();
+        start..start + section.len()
+    };
+    let (abbreviations, entries) = (extent(&bytes, ".debug_abbrev"), extent(&bytes, ".debug_info"));
+    // Abbreviation 1 becomes an inlined subroutine with children, and every entry uses it.
+    bytes[abbreviations][..6].copy_from_slice(&[1, 0x1d, 1, 0, 0, 0]);
+    bytes[entries][12..].fill(1);
+    assert!(package(&bytes)?.manifest.warnings.iter().any(|warning| warning.contains("debug information")));
+    Ok(())
+}
