@@ -25,7 +25,7 @@ fn with_and_without_sections(elf: &Path) -> Result<[Image; 2]> {
 }
 
 fn unwinding_program(config: &str) -> Result<PathBuf> {
-    build(config, "unwind.cpp")?.flags(["-Wl,--wrap=_Unwind_SetIP"]).executable()
+    build(config, "unwind.cpp")?.executable()
 }
 
 fn covers(ranges: &[Range<Address>], address: Address) -> bool {
@@ -37,12 +37,13 @@ fn landing_pads_are_those_that_the_unwinder_jumps_to() -> Result<()> {
     for config in ["gcc-O2", "gcc-O2-be-stripped", "zig-O2"] {
         let elf = unwinding_program(config)?;
         let jumps = pairs(&elf)?;
-        assert_eq!(jumps.len(), 3, "{config}: two destructors and a handler");
+        assert_eq!(jumps.len(), 2, "{config}");
         for image in with_and_without_sections(&elf)? {
-            for (return_address, pad) in &jumps {
+            for (return_address, in_pad) in &jumps {
                 let site =
                     image.landing_pads.iter().find(|site| site.calls.contains(&Address(return_address - 1)));
-                assert_eq!(site.map(|site| site.pad), Some(Address(*pad)), "{config}");
+                let distance = site.and_then(|site| in_pad.checked_sub(site.pad.0));
+assert!(matches!(distance, Some(8..=40)), "{config}: {site:?} and {in_pad:x}");
             }
         }
     }

@@ -29,7 +29,7 @@ void __gcc_personality_v0(void) {}
 
 void _Unwind_Resume(void) { __builtin_trap(); }
 
-void __start(void) {
+void begin(void) {
   __attribute__((cleanup(release))) int total = 0;
   char *scratch = __builtin_alloca(input);
   for (int i = 0; i < input; i++)
