@@ -33,7 +33,7 @@ impl Outputs {
         if path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator) {
             return refuse("this is a folder");
         }
-        if path.exists() && !path.is_file() {
+        if is_stream(path) {
             self.staged.push((path.to_owned(), Staged::Bytes(bytes)));
             return Ok(());
         }
@@ -55,7 +55,10 @@ impl Outputs {
         self.staged.into_iter().try_for_each(|(target, staged)| {
             match staged {
                 Staged::File(temporary) => temporary.persist(&target).map_err(|error| error.error),
-                Staged::Bytes(bytes) => fs::write(&target, bytes),
+                Staged::Bytes(bytes) => fs::File::options()
+                    .append(true)
+                    .open(&target)
+                    .and_then(|mut stream| stream.write_all(&bytes)),
             }
             .map_err(unwritable(&target))
         })
@@ -72,6 +75,13 @@ pub fn write_beside(target: &Path, bytes: &[u8]) -> io::Result<tempfile::NamedTe
     }
     file.as_file_mut().write_all(bytes)?;
     Ok(file)
+}
+
+/// `/dev/stdout` is a stream even when it leads to a regular file.
+fn is_stream(path: &Path) -> bool {
+    let is_device =
+        ["/dev", "/dev/fd", "/proc/self/fd"].iter().any(|folder| path.parent() == Some(Path::new(folder)));
+    path.exists() && (is_device || !path.is_file())
 }
 
 /// Follows links, and creates the folder if need be.

@@ -9,8 +9,9 @@ use std::{fs, panic};
 const PROGRAM_HEADERS: usize = 52;
 
 fn small_program(config: &str, flags: &[&str]) -> Result<Vec<u8>> {
-    let build =
-        build(config, "small.c")?.flags(["-g", "-fexceptions", "-nostdlib", "-Wl,-e,begin"]).flags(flags.iter().copied());
+    let build = build(config, "small.c")?
+        .flags(["-g", "-fexceptions", "-nostdlib", "-Wl,-e,begin"])
+        .flags(flags.iter().copied());
     Ok(fs::read(build.executable()?)?)
 }
 

@@ -43,7 +43,7 @@ fn landing_pads_are_those_that_the_unwinder_jumps_to() -> Result<()> {
                 let site =
                     image.landing_pads.iter().find(|site| site.calls.contains(&Address(return_address - 1)));
                 let distance = site.and_then(|site| in_pad.checked_sub(site.pad.0));
-assert!(matches!(distance, Some(8..=40)), "{config}: {site:?} and {in_pad:x}");
+                assert!(matches!(distance, Some(8..=40)), "{config}: {site:?} and {in_pad:x}");
             }
         }
     }

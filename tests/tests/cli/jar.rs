@@ -96,6 +96,16 @@ fn the_manifest_describes_the_jar() -> Result<()> {
 }
 
 #[test]
+fn standard_output_is_added_to_and_not_replaced() -> Result<()> {
+    let folder = Folder::new()?;
+    fs::write(folder.path("log"), "earlier\n")?;
+    let log = fs::File::options().append(true).open(folder.path("log"))?;
+    folder.command("translate report.elf -o a.jar --manifest /dev/stdout")?.stdout(log).visibly()?;
+    assert!(fs::read_to_string(folder.path("log"))?.starts_with("earlier\n{"));
+    Ok(())
+}
+
+#[test]
 fn the_published_schema_is_current() -> Result<()> {
     let published = fs::read_to_string(root().join("docs/manifest.schema.json"))?;
     let current = Folder::new()?.nestedvm("schema")?.success()?;

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 extern const char __ehdr_start[];
+extern const Elf32_Dyn _DYNAMIC[];
 
 static int variable;
 const void *volatile pointers[] = {&variable, "text", (const void *)printf, __ehdr_start + 1};
