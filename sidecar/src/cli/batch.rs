@@ -13,7 +13,7 @@ const USAGE: &str =
     "nestedvm batch [OPTIONS] --output-dir <FOLDER> [--source <INPUT> [TRANSLATION OPTIONS]]...";
 const HELP: &str = "\
 The options after a --source belong to it; `nestedvm translate --help` lists them under Translation.
-Each source becomes CLASS.jar, CLASS.json and, if it has a typed API, CLASS-sources.jar.
+Each source becomes CLASS.jar, CLASS.json and CLASS-sources.jar.
 
 Example:
   nestedvm batch --output-dir out --no-runtime --source lua.elf --source lib.elf --class com.acme.Codec";
@@ -60,7 +60,7 @@ pub fn execute(arguments: &Arguments, sources: &[OsString], reporter: &Reporter)
     for SourceArguments { source, options } in &sources {
         let package = Source::read(source, options)?.package(&layout, reporter)?;
         let file = |suffix| arguments.output_dir.join(format!("{}{suffix}", package.manifest.entry_class));
-        let sources_jar = package.has_sources().then(|| file("-sources.jar"));
+        let sources_jar = Some(file("-sources.jar"));
         deliveries.push(Delivery {
             input: source,
             jar: file(".jar"),

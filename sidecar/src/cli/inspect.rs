@@ -3,7 +3,8 @@
 use super::report::{Reporter, Result};
 use super::source::{self, Source};
 use clap::ValueHint;
-use nestedvm::package::{Analysis, Export, Statistics, Support, Syscall, demangle};
+use nestedvm::api::Export;
+use nestedvm::package::{Analysis, Statistics, Support, Syscall, demangle};
 use serde::Serialize;
 use std::fmt;
 use std::path::PathBuf;
@@ -102,7 +103,7 @@ impl<'a> Report<'a> {
             entry_class: analysis.settings.class.to_string(),
             statistics: Statistics::of(translation),
             warnings: &translation.warnings,
-            exports: &analysis.exports,
+            exports: analysis.api.exports(),
             syscalls: &analysis.syscalls,
             functions: functions.collect(),
             listing: &translation.listing,
@@ -135,8 +136,8 @@ impl fmt::Display for Report<'_> {
         )?;
 
         writeln!(f, "\nExports ({})", self.exports.len())?;
-        for Export { name, address } in self.exports {
-            writeln!(f, "  {address:#010x}  {}", name.escape_debug())?;
+        for Export { name, address, declaration, .. } in self.exports {
+            writeln!(f, "  {address:#010x}  {}", declaration.as_ref().unwrap_or(name).escape_debug())?;
         }
 
         writeln!(f, "\nSystem calls ({})", self.syscalls.len())?;

@@ -13,6 +13,7 @@ mod translate;
 use crate::RUNTIME;
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand, ValueHint};
+use nestedvm::cc::{self, Language};
 use nestedvm::package::Manifest;
 use outputs::Outputs;
 use report::{Failure, Reporter, Result};
@@ -23,7 +24,7 @@ use std::process::ExitCode;
 
 const EXAMPLES: &str = "\
 Examples:
-  zig cc -target mipsel-linux-musleabihf -O2 hello.c -o hello.elf
+  nestedvm cc hello.c -o hello.elf
   nestedvm run hello.elf -- world
   nestedvm translate hello.elf -o hello.jar && java -jar hello.jar world
 
@@ -45,6 +46,12 @@ enum Command {
     Run(run::Arguments),
     /// Show a file's ABI, exports, system calls and functions
     Inspect(inspect::Arguments),
+    /// Compile C for NestedVM with zig or a cross GCC; add --library for a library
+    #[command(disable_help_flag = true)]
+    Cc(CompilerArguments),
+    /// Compile C++ in the same way
+    #[command(name = "c++", disable_help_flag = true)]
+    Cxx(CompilerArguments),
     /// Translate several files into one folder, for build tools
     Batch(batch::Arguments),
     /// Write the runtime's jar, which jars made with --no-runtime need
@@ -58,6 +65,13 @@ enum Command {
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(nestedvm completions bash)")]
     Completions { shell: clap_complete::Shell },
+}
+
+#[derive(clap::Args)]
+struct CompilerArguments {
+    /// The compiler's arguments
+    #[arg(trailing_var_arg = true, allow_hyphen_values = true, value_name = "ARGS")]
+    arguments: Vec<OsString>,
 }
 
 /// Exits with 2 on wrong usage.
@@ -77,6 +91,8 @@ pub fn main(arguments: Vec<OsString>) -> ExitCode {
             Command::Translate(arguments) => translate::execute(&arguments, &reporter)?,
             Command::Run(arguments) => return run::execute(&arguments, &reporter),
             Command::Inspect(arguments) => inspect::execute(&arguments, &reporter)?,
+            Command::Cc(compiler) => return compile(Language::C, compiler),
+            Command::Cxx(compiler) => return compile(Language::Cxx, compiler),
             Command::Batch(arguments) => batch::execute(&arguments, sources, &reporter)?,
             Command::Runtime { output } => {
                 let mut outputs = Outputs::apart_from([]);
@@ -92,6 +108,10 @@ pub fn main(arguments: Vec<OsString>) -> ExitCode {
         }
         Ok(ExitCode::SUCCESS)
     })
+}
+
+fn compile(language: Language, CompilerArguments { arguments }: CompilerArguments) -> Result<ExitCode> {
+    cc::run(language, arguments).map_err(|error| Failure(error.to_string()))
 }
 
 /// A reader that has seen enough, such as `head`, is no failure.

@@ -13,7 +13,7 @@ pub struct Options {
     /// The class to generate [default: nestedvm.lib.Lib for lib.elf]
     #[arg(long, value_name = "NAME")]
     class: Option<ClassName>,
-    /// Choose the functions of the typed API; * and ? are wildcards (repeatable)
+    /// Choose the functions of the typed API; * and ? are wildcards, a leading ! excludes (repeatable)
     #[arg(long = "export", value_name = "PATTERN")]
     exports: Vec<String>,
     /// Keep stack frames as the hardware would, for conservative garbage collectors (slower)

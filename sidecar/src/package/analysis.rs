@@ -1,8 +1,7 @@
 //! Runs the pipeline on one input: load, choose the API, translate.
 
-use super::{ClassName, Entry, Export, Runtime, Support, Syscall, frames};
-use crate::api;
-use crate::classfile::LimitError;
+use super::{ClassName, Runtime, Support, Syscall, frames};
+use crate::api::{self, Api};
 use crate::load::{self, Address, DebugSections, Elf, Image};
 use crate::translate::{self, Options, Progress, Translation};
 use std::time::Instant;
@@ -34,8 +33,8 @@ pub enum Error {
     Load(#[from] load::Error),
     #[error("cannot translate `{}` at {}{place}\n  {}", error.function.escape_debug(), error.address, error.cause)]
     Translate { error: translate::Error, place: String },
-    #[error("cannot generate the entry class: {0}")]
-    Limit(#[from] LimitError),
+    #[error(transparent)]
+    Api(#[from] api::Error),
     #[error("no function `{0}` is translated\n  leave out --function to list the names and addresses")]
     NoFunction(String),
     #[error("the class {0} would be in a package of the runtime\n  choose another with --class")]
@@ -48,11 +47,10 @@ pub struct Analysis<'a> {
     pub bytes: &'a [u8],
     pub elf: Elf<'a>,
     pub image: Image,
-    /// Its classes include the entry class, and its warnings and timings cover every stage.
+    /// Its warnings and timings cover every stage.
     pub translation: Translation,
-    pub exports: Vec<Export>,
+    pub api: Api,
     pub syscalls: Vec<Syscall>,
-    pub(super) sources: Vec<Entry>,
     /// Present if stack traces are to show files and lines.
     pub(super) lines: Option<DebugSections<'a>>,
 }
@@ -80,14 +78,18 @@ impl<'a> Analysis<'a> {
             );
         }
         let lines = Some(debug).filter(|debug| settings.line_numbers && debug.has_line_tables());
+        let loading = started.elapsed();
+        let class = settings.class.internal();
+        let api = Api::read(&elf, &image, &class, &settings.exports)?;
+        let timings = [("load", loading), ("api", started.elapsed() - loading)];
         let options = Options {
-            class: settings.class.internal(),
+            class,
+            roots: api.roots(),
+            host_functions: api.host_functions(),
             faithful_frames: settings.faithful_frames,
             positions: lines.is_some(),
             list: settings.list.as_deref().map(|function| find_function(&image, function)).transpose()?,
-            ..Options::default()
         };
-        let loading = started.elapsed();
 
         let mut translation = super::interim::translate(&image, &options, progress).map_err(|error| {
             let place = lines.as_ref().and_then(|lines| frames::place(lines, &image, error.address));
@@ -96,14 +98,13 @@ impl<'a> Analysis<'a> {
         if let Some(function) = settings.list.as_ref().filter(|_| translation.listing.is_empty()) {
             return Err(Error::NoFunction(function.clone()));
         }
-        translation.classes.insert(0, api::entry_class(&options)?);
-        translation.timings.insert(0, ("load", loading));
+        translation.timings.splice(..0, timings);
 
         let syscalls = runtime.describe_syscalls(&translation.syscalls);
+        warnings.extend_from_slice(api.warnings());
         warnings.extend(unsupported_syscalls(&syscalls));
         translation.warnings.extend(warnings);
-        let (exports, sources) = (Vec::new(), Vec::new());
-        Ok(Analysis { settings, bytes, elf, image, translation, exports, syscalls, sources, lines })
+        Ok(Analysis { settings, bytes, elf, image, translation, api, syscalls, lines })
     }
 }
 

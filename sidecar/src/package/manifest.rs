@@ -1,7 +1,8 @@
 //! The JSON manifest. These types and their comments are also its published schema.
 
 use super::runtime::{GROUP, NAME};
-use super::{Analysis, Layout, VERSION};
+use super::{Analysis, Entry, Layout, VERSION};
+use crate::api::Export;
 use crate::translate::Translation;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -60,14 +61,6 @@ pub struct Options {
     pub artifact: Option<String>,
 }
 
-/// A C function or variable of the typed API.
-#[derive(Clone, Debug, Serialize, JsonSchema)]
-pub struct Export {
-    pub name: String,
-    /// In guest memory.
-    pub address: u32,
-}
-
 /// The Maven artifact that the generated classes need.
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct RequiredRuntime {
@@ -92,16 +85,21 @@ pub struct Statistics {
     pub methods: usize,
     /// Bytes of bytecode in the largest of those methods.
     pub largest_method: usize,
-    /// Bytes of generated class files, uncompressed.
+    /// Bytes of the class files that hold them, uncompressed.
     pub class_bytes: usize,
 }
 
 impl Manifest {
-    /// Leaves `resources` empty.
-    pub(super) fn new(analysis: &Analysis, input_name: &str, layout: &Layout) -> Manifest {
+    pub(super) fn new(
+        analysis: &Analysis,
+        input_name: &str,
+        layout: &Layout,
+        generated: &[Entry],
+    ) -> Manifest {
         let Analysis { settings, translation, bytes, .. } = analysis;
-        let mut classes: Vec<_> =
-            translation.classes.iter().map(|class| class.name.replace('/', ".")).collect();
+        let paths = generated.iter().map(|entry| &entry.name);
+        let classes = paths.clone().filter_map(|path| path.strip_suffix(".class"));
+        let mut classes: Vec<_> = classes.map(|class| class.replace('/', ".")).collect();
         classes.sort();
         Manifest {
             schema_version: SCHEMA_VERSION,
@@ -116,8 +114,8 @@ impl Manifest {
             entry_class: settings.class.to_string(),
             module: settings.class.module(),
             classes,
-            resources: Vec::new(),
-            exports: analysis.exports.clone(),
+            resources: paths.filter(|path| !path.ends_with(".class")).cloned().collect(),
+            exports: analysis.api.exports().to_vec(),
             runtime: RequiredRuntime {
                 group: GROUP.to_owned(),
                 name: NAME.to_owned(),

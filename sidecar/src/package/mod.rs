@@ -12,11 +12,12 @@ mod runtime;
 pub use analysis::{Analysis, Error, Settings};
 pub use frames::demangle;
 pub use jar::{Compression, Entry};
-pub use manifest::{Export, Manifest, Statistics, sha256};
-pub use names::ClassName;
+pub use manifest::{Manifest, Statistics, sha256};
+pub use names::{ClassName, KEYWORDS, NOT_FOR_TYPES};
 pub use pom::Coordinates;
 pub use runtime::{Runtime, Support, Syscall};
 
+use crate::api::Api;
 use std::io;
 
 /// The version of the sidecar, the runtime and the plugins alike.
@@ -34,8 +35,7 @@ pub struct Layout {
 pub struct Package {
     pub manifest: Manifest,
     pub jar: Vec<u8>,
-    /// Java sources of the typed API, for IDEs.
-    sources: Vec<Entry>,
+    api: Api,
 }
 
 impl Package {
@@ -46,36 +46,38 @@ impl Package {
         runtime: &Runtime,
         layout: &Layout,
     ) -> io::Result<Package> {
-        let class = &analysis.settings.class;
-        let (frames, mut manifest) =
-            rayon::join(|| frames::table(&analysis), || Manifest::new(&analysis, input_name, layout));
-
-        let mut resources = vec![Entry::new(class.resource("image"), analysis.elf.loadable_part())];
-        if !frames.is_empty() {
-            resources.insert(0, Entry::new(class.resource("frames"), frames.into_bytes()));
-        }
-        manifest.resources = resources.iter().map(|entry| entry.name.clone()).collect();
-
-        let module = class.module();
-        let mut entries =
-            vec![jar::manifest(&[("Main-Class", &class.to_string()), ("Automatic-Module-Name", &module)])];
+        let generated = generated_entries(&analysis);
+        let manifest = Manifest::new(&analysis, input_name, layout, &generated);
+        let attributes =
+            [("Main-Class", &*analysis.api.main_class()), ("Automatic-Module-Name", &manifest.module)];
+        let mut entries = vec![jar::manifest(&attributes)];
         if let Some(coordinates) = &layout.coordinates {
             entries.extend(pom::entries(coordinates, layout.bundle_runtime)?);
         }
-        let classes = analysis.translation.classes.into_iter();
-        entries.extend(classes.map(|class| Entry::new(class.name + ".class", class.bytes)));
-        entries.extend(resources);
+        entries.extend(generated);
         if layout.bundle_runtime {
             entries.extend(runtime.bundled_entries());
         }
-        Ok(Package { manifest, jar: jar::write(&entries, layout.compression)?, sources: analysis.sources })
+        Ok(Package { manifest, jar: jar::write(&entries, layout.compression)?, api: analysis.api })
     }
 
-    pub fn has_sources(&self) -> bool {
-        !self.sources.is_empty()
-    }
-
+    /// The typed API as Java source, for IDEs.
     pub fn sources_jar(&self) -> io::Result<Vec<u8>> {
-        jar::write(&[&[jar::manifest(&[])], &self.sources[..]].concat(), Compression::Deflate)
+        let sources = self.api.sources().into_iter().map(|(path, text)| Entry::new(path, text.into_bytes()));
+        let entries: Vec<_> = [jar::manifest(&[])].into_iter().chain(sources).collect();
+        jar::write(&entries, Compression::Deflate)
     }
+}
+
+/// The classes and resources, sorted by path.
+fn generated_entries(analysis: &Analysis) -> Vec<Entry> {
+    let class = &analysis.settings.class;
+    let mut entries = vec![Entry::new(class.resource("image"), analysis.elf.loadable_part())];
+    let frames = Some(frames::table(analysis)).filter(|frames| !frames.is_empty());
+    entries.extend(frames.map(|frames| Entry::new(class.resource("frames"), frames.into_bytes())));
+    let compiled = analysis.translation.classes.iter();
+    entries.extend(compiled.map(|class| Entry::new(format!("{}.class", class.name), class.bytes.clone())));
+    entries.extend(analysis.api.class_files().iter().map(|(path, bytes)| Entry::new(path, bytes.clone())));
+    entries.sort_by(|a, b| a.name.cmp(&b.name));
+    entries
 }

@@ -8,12 +8,12 @@ const MAX_PART_BYTES: usize = 200;
 const MAX_NAME_BYTES: usize = 1000;
 
 /// The keywords and literals of JLS 3.9 and 3.10.
-const RESERVED: &str = "_ abstract assert boolean break byte case catch char class const continue default do \
+pub const KEYWORDS: &str = "_ abstract assert boolean break byte case catch char class const continue default do \
     double else enum extends false final finally float for goto if implements import instanceof int interface \
     long native new null package private protected public return short static strictfp super switch \
     synchronized this throw throws transient true try void volatile while";
 /// Identifiers that cannot name a class (JLS 3.8).
-const RESERVED_FOR_TYPES: [&str; 5] = ["permits", "record", "sealed", "var", "yield"];
+pub const NOT_FOR_TYPES: [&str; 5] = ["permits", "record", "sealed", "var", "yield"];
 
 /// A name that Java source can refer to, such as `com.acme.Lib`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -60,7 +60,7 @@ impl ClassName {
 }
 
 fn is_reserved(word: &str) -> bool {
-    RESERVED.split(' ').any(|reserved| reserved == word)
+    KEYWORDS.split(' ').any(|reserved| reserved == word)
 }
 
 fn identifier(mut word: String) -> String {
@@ -83,7 +83,7 @@ impl FromStr for ClassName {
                 && part.chars().all(|c| is_letter(c) || c.is_ascii_digit())
                 && !is_reserved(part)
         };
-        let as_type = name.rsplit('.').next().filter(|class| RESERVED_FOR_TYPES.contains(class));
+        let as_type = name.rsplit('.').next().filter(|class| NOT_FOR_TYPES.contains(class));
         if let Some(part) = name.split('.').find(|part| !is_identifier(part)).or(as_type) {
             return Err(format!(
                 "`{part}` cannot be part of a Java class name; write one like com.acme.Tool"
