@@ -30,6 +30,7 @@ pub struct Config {
     pub toolchain: Toolchain,
     pub big_endian: bool,
     soft_float: bool,
+    stripped: bool,
     flags: Vec<String>,
 }
 
@@ -50,6 +51,7 @@ impl FromStr for Config {
             toolchain,
             big_endian: false,
             soft_float: false,
+            stripped: false,
             flags: Vec::new(),
         };
         for word in words {
@@ -58,7 +60,7 @@ impl FromStr for Config {
                 ("be", _) => config.big_endian = true,
                 ("soft", Toolchain::Zig) => config.soft_float = true,
                 ("O0" | "O1" | "O2" | "O3" | "Os" | "g", _) => add(&format!("-{word}")),
-                ("stripped", _) => add("-s"),
+                ("stripped", _) => config.stripped = true,
                 ("lto", _) => add("-flto"),
                 ("pic", _) => add("-fPIC"),
                 ("nopic", _) => add("-fno-pic"),
@@ -80,6 +82,10 @@ impl fmt::Display for Config {
 }
 
 impl Config {
+    pub fn wants_debug_info(&self) -> bool {
+        self.flags.iter().any(|flag| flag == "-g")
+    }
+
     /// The compiler for `language` (`gcc`, `g++` or `gfortran`), and text that changes with its version.
     fn compiler(&self, language: &str) -> Result<(Command, String)> {
         let cpu = if self.big_endian { "mips" } else { "mipsel" };
@@ -148,7 +154,8 @@ impl Build {
 
     /// A static executable, named after the first source.
     pub fn executable(&self) -> Result<PathBuf> {
-        self.compile("elf", &["-static", "-lm"])
+        let strip: &[&str] = if self.config.stripped { &["-s"] } else { &[] };
+        self.compile("elf", &[&["-static", "-lm"], strip].concat())
     }
 
     pub fn object(&self) -> Result<PathBuf> {

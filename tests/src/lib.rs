@@ -3,14 +3,18 @@
 
 pub mod builds;
 pub mod cache;
+pub mod class_file;
 pub mod compile;
 pub mod jar;
+pub mod libraries;
 pub mod oracle;
 pub mod process;
 pub mod program;
 pub mod tools;
+pub mod workloads;
 
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 pub use anyhow::{Context, Result, bail, ensure};
 pub use compile::{Build, Config};
@@ -34,6 +38,20 @@ pub fn list(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut paths = entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
     paths.sort();
     Ok(paths)
+}
+
+/// Maps `items` on every core, keeping their order.
+pub fn parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    let queue = Mutex::new(items.iter().enumerate());
+    let next = || queue.lock().expect("no worker panics").next();
+    let mut results: Vec<(usize, R)> = std::thread::scope(|scope| {
+        let worker = || std::iter::from_fn(next).map(|(index, item)| (index, work(item))).collect::<Vec<_>>();
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let workers: Vec<_> = (0..cores).map(|_| scope.spawn(worker)).collect();
+        workers.into_iter().flat_map(|worker| worker.join().expect("no worker panics")).collect()
+    });
+    results.sort_by_key(|&(index, _)| index);
+    results.into_iter().map(|(_, result)| result).collect()
 }
 
 /// The parts of a path that tests select and name things by; empty where there is none.

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 
+use crate::libraries::Library;
 use crate::{Build, Invocation, Jar, Jdk, Outcome, PathText, oracle};
 
 pub const SUFFIXES: &[&str] = &["c", "cpp", "f90", "S"];
@@ -27,6 +28,7 @@ pub struct Program {
     /// Those that `--full` adds.
     pub full_configs: Vec<String>,
     cflags: Vec<String>,
+    library: Option<&'static Library>,
     translate_options: Vec<String>,
     jdks: Vec<u32>,
     invocation: Invocation,
@@ -67,6 +69,7 @@ impl Program {
             "configs" => self.configs = words(value),
             "full" => self.full_configs = words(value),
             "cflags" => self.cflags.extend(words(value)),
+            "library" => self.library = Some(Library::named(value)?),
             "translate" => self.translate_options.extend(words(value)),
             "jdks" => self.jdks = value.split_whitespace().map(str::parse).collect::<Result<_, _>>()?,
             "args" => self.invocation.args.extend(words(value)),
@@ -132,7 +135,11 @@ impl Program {
     }
 
     fn build(&self, config: &str) -> Result<PathBuf> {
-        Build::new(config, &self.source)?.flags(&self.cflags).executable()
+        let build = match self.library {
+            Some(library) => library.link(config, &self.source)?,
+            None => Build::new(config, &self.source)?,
+        };
+        build.flags(&self.cflags).executable()
     }
 }
 
