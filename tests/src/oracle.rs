@@ -24,20 +24,31 @@ pub fn qemu_command(elf: &Path) -> Result<Command> {
 
 /// Runs a MIPS executable under `qemu-user`, or recalls the result.
 pub fn qemu(elf: &Path, invocation: &Invocation) -> Result<Outcome> {
-    remembered(elf, invocation, || qemu_command(elf))
+    remembered(elf, invocation, "", || qemu_command(elf))
+}
+
+/// Like [`qemu`], but kills the program after so much processor time, however busy the machine is.
+pub fn qemu_within(elf: &Path, invocation: &Invocation, cpu_seconds: u32) -> Result<Outcome> {
+    let script = format!("ulimit -t {cpu_seconds}; exec \"$@\"");
+    remembered(elf, invocation, &script, || {
+        let (qemu, mut shell) = (qemu_command(elf)?, Command::new("/bin/sh"));
+        shell.args(["-c", &script, "sh"]).arg(qemu.get_program()).args(qemu.get_args());
+        Ok(shell)
+    })
 }
 
 /// Runs an executable built for this machine, or recalls the result.
 pub fn native(executable: &Path, invocation: &Invocation) -> Result<Outcome> {
-    remembered(executable, invocation, || Ok(Command::new(executable)))
+    remembered(executable, invocation, "", || Ok(Command::new(executable)))
 }
 
 fn remembered(
     executable: &Path,
     invocation: &Invocation,
+    limits: &str,
     command: impl FnOnce() -> Result<Command>,
 ) -> Result<Outcome> {
-    let key = Key::default().with_file(executable)?.with(format!("{invocation:?}"));
+    let key = Key::default().with_file(executable)?.with(format!("{invocation:?}{limits}"));
     let folder = cache::entry(&format!("oracle/{}", key.hex()), |folder| {
         let Outcome { status, stdout, stderr } = invocation.run(&mut command()?)?;
         Ok(fs::write(folder.join("outcome.json"), serde_json::to_vec(&(status, stdout, stderr))?)?)

@@ -50,10 +50,10 @@ pub const ALL: &[Workload] = &[
     workload("mspack.c", Group::Added, Some(&libraries::MSPACK), "a49ef22d"),
     workload("linpack.f90", Group::Added, None, "0A3BDD3B"),
     workload("containers.cpp", Group::Added, None, "21167ac1"),
-    workload("pcre2.c", Group::Added, Some(&libraries::PCRE2), "@pcre2"),
+    workload("pcre2.c", Group::Added, Some(&libraries::PCRE2), "823863ac"),
     workload("xz.c", Group::Added, Some(&libraries::XZ), "fbcd04c0"),
     workload("webp.c", Group::HeldOut, Some(&libraries::WEBP), "a4815939"),
-    workload("quickjs.c", Group::HeldOut, Some(&libraries::QUICKJS), "5eeee368"),
+    workload("quickjs.c", Group::HeldOut, Some(&libraries::QUICKJS), "fe0a7804"),
     workload("longjmp.c", Group::Jumps, None, "000493e0"),
     workload("throw.cpp", Group::Jumps, None, "0004e200"),
 ];

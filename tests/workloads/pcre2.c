@@ -2,7 +2,7 @@
 #include "harness.h"
 #include <pcre2.h>
 
-enum { SIZE = 512 << 10 };
+enum { SIZE = 1536 << 10 };
 static const char *const patterns[] = {
     "\\b[A-Z][a-z]+ [a-z]+ \\d+",
     "(?i)\\b(?:te|an|so|ne)\\w*(?:at|en|or)\\b",

@@ -6,11 +6,11 @@ static const char script[] =
     "let hash = 0;\n"
     "const mix = n => { hash = (Math.imul(hash, 31) + n) | 0; };\n"
     "const fib = n => n < 2 ? n : fib(n - 1) + fib(n - 2);\n"
-    "mix(fib(26));\n"
+    "mix(fib(28));\n"
 
     "class Node { constructor(d) { this.kids = d ? [new Node(d - 1), new Node(d - 1)] : []; }\n"
     "  get size() { return this.kids.reduce((sum, kid) => sum + kid.size, 1); } }\n"
-    "for (let i = 0; i < 20; i++) mix(new Node(10).size);\n"
+    "for (let i = 0; i < 60; i++) mix(new Node(10).size);\n"
 
     "const counts = new Map();\n"
     "for (const [word] of text.toLowerCase().matchAll(/[a-z]+/g)) counts.set(word, (counts.get(word) ?? 0) + "
@@ -21,14 +21,14 @@ static const char script[] =
 
     "const heat = new Float64Array(2000);\n"
     "heat[1000] = 1e6;\n"
-    "for (let step = 0; step < 200; step++)\n"
+    "for (let step = 0; step < 600; step++)\n"
     "  for (let i = 1; i < heat.length - 1; i++) heat[i] += (heat[i - 1] - 2 * heat[i] + heat[i + 1]) / 4;\n"
     "mix(Math.floor(heat[990] * 1000));\n"
     "hash\n";
 
 static const char *text;
 
-static void setup(void) { text = (const char *)make_text(192 << 10); }
+static void setup(void) { text = (const char *)make_text(512 << 10); }
 
 static uint32_t run_round(void) {
     JSRuntime *runtime = JS_NewRuntime();

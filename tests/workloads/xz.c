@@ -2,7 +2,7 @@
 #include "harness.h"
 #include <lzma.h>
 
-enum { SIZE = 320 << 10, CAPACITY = 2 * SIZE, DECOMPRESSIONS = 4 };
+enum { SIZE = 512 << 10, CAPACITY = 2 * SIZE, DECOMPRESSIONS = 4 };
 static unsigned char *text, *packed, *unpacked;
 
 static void setup(void) {

@@ -1,6 +1,8 @@
 //! The project's own commands. Each is a module with an `Args` and a `run`.
 
+mod bench;
 mod bench_plugins;
+mod conformance;
 mod demo;
 mod dist;
 mod install;
@@ -21,6 +23,10 @@ enum Task {
     Install(install::Args),
     /// Write a Maven repository with the plugins, the runtime and sidecars for several platforms
     Dist(dist::Args),
+    /// Measure speed against native code, start-up, translation time and size
+    Bench(bench::Args),
+    /// Run GCC's torture tests or Csmith's programs and compare with qemu-user
+    Conformance(conformance::Args),
     /// Measure the time that the Gradle or the Maven plugin adds to a build
     BenchPlugins(bench_plugins::Args),
     /// Check formatting and run every language's linter
@@ -40,6 +46,8 @@ fn run(task: Task) -> Result<()> {
         Task::Demo => demo::run(),
         Task::Install(args) => install::run(&args),
         Task::Dist(args) => dist::run(&args),
+        Task::Bench(args) => bench::run(&args),
+        Task::Conformance(args) => conformance::run(&args),
         Task::BenchPlugins(args) => bench_plugins::run(&args),
         Task::Lint(args) => lint::run(&args),
         Task::Test(args) => test::run(&args),

@@ -20,6 +20,7 @@ const SUITES: &[(&str, Suite)] = &[
             .args(["test", "--no-fail-fast", "-p", "nestedvm-tests", "-p", "xtask"])
             .visibly()
     }),
+    ("conformance", |args| crate::conformance::test(args.full)),
     ("demo", |_| crate::demo::run()),
 ];
 

@@ -1,11 +1,13 @@
 //! The JDKs that translated programs are run on.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
+use tempfile::TempDir;
 
-use crate::list;
+use crate::{Run, list, root};
 
 #[derive(Clone, Debug)]
 pub struct Jdk {
@@ -48,6 +50,15 @@ impl Jdk {
         let release = std::fs::read_to_string(self.home.join("release")).ok()?;
         let quoted = release.lines().find_map(|line| line.strip_prefix("JAVA_VERSION="))?;
         Some(quoted.trim_matches('"').to_owned())
+    }
+
+    /// Compiles one file of the repository, with warnings as errors, into a temporary folder.
+    pub fn compile(&self, source: &str, class_path: &OsStr) -> Result<TempDir> {
+        let classes = tempfile::tempdir()?;
+        let mut javac = self.tool("javac");
+        javac.args(["-Xlint:all", "-Werror", "-cp"]).arg(class_path).arg("-d").arg(classes.path());
+        javac.arg(root().join(source)).stdout_text()?;
+        Ok(classes)
     }
 
     /// A command for `java`, `javac`, `javap` and so on.
