@@ -2,7 +2,7 @@
 
 use crate::load::{self, Address, Elf, Image};
 use goblin::elf::section_header::SHN_UNDEF;
-use goblin::elf::sym::{STB_LOCAL, STB_WEAK, STT_FUNC, STT_OBJECT, STV_HIDDEN, STV_INTERNAL};
+use goblin::elf::sym::{STB_LOCAL, STB_WEAK, STT_FILE, STT_FUNC, STT_OBJECT, STV_HIDDEN, STV_INTERNAL};
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
@@ -36,10 +36,16 @@ pub type Globals = BTreeMap<String, Global>;
 pub fn read(elf: &Elf, image: &Image) -> Result<Globals, load::Error> {
     let imports = elf.section_index(IMPORTS_SECTION);
     let mut globals = Globals::new();
+    // Linkers make hidden symbols local, glibc's `malloc` among them. GNU ld also drops the mark, but
+    // lists them under a file with no name.
+    let mut made_local = false;
     for symbol in elf.symbols()? {
         let entry = symbol.entry;
-        let hidden = matches!(entry.st_visibility(), STV_HIDDEN | STV_INTERNAL);
-        // Linkers may make a hidden symbol local.
+        if entry.st_type() == STT_FILE {
+            made_local = symbol.name.is_empty();
+        }
+        let hidden = matches!(entry.st_visibility(), STV_HIDDEN | STV_INTERNAL)
+            || (made_local && entry.st_bind() == STB_LOCAL);
         if entry.st_shndx == SHN_UNDEF as usize || (entry.st_bind() == STB_LOCAL && !hidden) {
             continue;
         }

@@ -7,7 +7,7 @@ static void *(*volatile allocate)(size_t) = malloc;
 static void (*volatile release)(void *) = free;
 
 __attribute__((weak)) int main(void) {
-  static const char message[] = "This is a library: call it from Java.\n";
-  release(allocate(1));
-  return write(2, message, sizeof message - 1) < 0 ? 2 : 1;
+    static const char message[] = "This is a library: call it from Java.\n";
+    release(allocate(1));
+    return write(2, message, sizeof message - 1) < 0 ? 2 : 1;
 }

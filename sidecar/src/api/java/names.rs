@@ -1,14 +1,10 @@
 //! Turns C names into Java identifiers. None contains `$`, which is left to generated names.
 
+use crate::package::{KEYWORDS, NOT_FOR_TYPES};
 use rustc_hash::FxHashSet;
 
-const KEYWORDS: &str = "_ abstract assert boolean break byte case catch char class const continue default do \
-    double else enum extends false final finally float for goto if implements import instanceof int interface \
-    long native new null package private protected public return short static strictfp super switch \
-    synchronized this throw throws transient true try void volatile while";
-
-/// Names that a class may not have, or with which it would hide a package.
-const NOT_FOR_CLASSES: [&str; 7] = ["permits", "record", "sealed", "var", "yield", "java", "dev"];
+/// A class with one of these names would hide a package.
+const PACKAGES: [&str; 2] = ["java", "dev"];
 
 /// Hands out names that differ from each other.
 #[derive(Clone, Default)]
@@ -30,7 +26,7 @@ impl Scope {
     pub fn class_name(&mut self, wanted: &str) -> String {
         let mut name = identifier(wanted, |letter| letter.is_ascii_alphabetic());
         name.truncate(100);
-        if NOT_FOR_CLASSES.contains(&name.as_str()) {
+        if NOT_FOR_TYPES.contains(&name.as_str()) || PACKAGES.contains(&name.as_str()) {
             name.push('_');
         }
         self.unique(name, |name| format!("${}", name.to_ascii_lowercase()))
