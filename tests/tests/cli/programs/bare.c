@@ -2,6 +2,5 @@
 volatile double value;
 
 void __start(void) {
-  for (;;)
-    value += 1;
+    for (;;) value += 1;
 }

@@ -1,8 +1,8 @@
 // The tests know these line numbers.
 namespace shapes {
 struct Square {
-  volatile int side;
-  __attribute__((always_inline)) int width() { return side; }
+    volatile int side;
+    __attribute__((always_inline)) int width() { return side; }
 };
 
 __attribute__((noinline)) int area(Square *square) { return square->width() * 3; }
