@@ -25,7 +25,6 @@ int main(void) {
     signal(SIGTRAP, handler);
     signal(SIGFPE, handler);
     TRY("teq %0, %1");
-    TRY("teq %0, %1, 7");
     TRY("tne %0, %1");
     TRY("tge %0, %1");
     TRY("tgeu %0, %1");

@@ -24,7 +24,7 @@ int main() {
         for (auto [status, total] : statuses) std::cout << path << ' ' << status << ' ' << total << '\n';
     std::cout << std::regex_replace(log, std::regex(R"((\d+)-(\d+)-(\d+))"), "$3/$2/$1");
 
-    for (const char *pattern : {"(a|b)*abb", "(unclosed", "[z-a]", "a{2,1}", R"((\w)\1+b)"}) {
+    for (const char *pattern : {"(a|b)*abb", "(unclosed", "[unclosed", "a{2,1}", R"((\w)\1+b)"}) {
         try {
             bool found = std::regex_search("babaabb", std::regex(pattern));
             std::cout << pattern << (found ? " matches\n" : " does not match\n");
