@@ -2,6 +2,7 @@ package dev.nestedvm.machine;
 
 import java.io.InputStream;
 import java.util.Arrays;
+import java.util.List;
 
 /**
  * The translated functions of one ELF file. It is immutable, and all instances of a program share
@@ -74,6 +75,14 @@ public abstract class Code {
     return new int[0];
   }
 
+  /**
+   * Opens a resource beside this class, or returns null. Generated code overrides it with the same
+   * call, which in a named module succeeds only from inside that module.
+   */
+  protected InputStream resource(String name) {
+    return getClass().getResourceAsStream(name);
+  }
+
   /** Returns the guest address of the first byte of memory. */
   public final int base() {
     return base;
@@ -118,7 +127,7 @@ public abstract class Code {
 
   /** Gives C names, files and lines to this code's frames in a stack trace. */
   public final void nameFrames(Throwable thrown) {
-    thrown.setStackTrace(frames().rename(thrown.getStackTrace()));
+    frames().rewrite(thrown, List.of());
   }
 
   final FrameTable frames() {
@@ -150,7 +159,7 @@ public abstract class Code {
 
   private InputStream openResource(String extension) {
     String name = entryClassName();
-    return getClass().getResourceAsStream(name.substring(name.lastIndexOf('.') + 1) + extension);
+    return resource(name.substring(name.lastIndexOf('.') + 1) + extension);
   }
 
   /** Code with no compiled functions. */

@@ -143,7 +143,7 @@ final class Faults {
   /** Rewrites the stack trace of a fault that is leaving the guest. */
   RuntimeException describe(RuntimeException outcome) {
     if (outcome instanceof GuestFault && outcome != cpu.foreign) {
-      outcome.setStackTrace(cpu.code.frames().describe(outcome.getStackTrace(), interpretedAt));
+      cpu.code.frames().rewrite(outcome, interpretedAt);
     }
     interpretedAt.clear();
     return outcome;

@@ -1,5 +1,6 @@
 package dev.nestedvm.machine;
 
+import dev.nestedvm.GuestFault;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
@@ -54,39 +55,29 @@ final class FrameTable {
   }
 
   /**
-   * Returns a fault's trace: renamed, starting at the guest's innermost frame, and with one frame
-   * for each run of the interpreter.
+   * Puts C frames in place of generated methods and one frame in place of each run of the
+   * interpreter, and hides the rest of this package. A fault's trace starts in the guest.
    *
-   * @param interpretedAt where those interpreters were, innermost first
+   * @param interpretedAt where the interpreters were, innermost first, as far as is known
    */
-  StackTraceElement[] describe(StackTraceElement[] trace, List<Integer> interpretedAt) {
+  void rewrite(Throwable thrown, List<Integer> interpretedAt) {
     List<StackTraceElement> frames = new ArrayList<>();
     Iterator<Integer> addresses = interpretedAt.iterator();
-    boolean inGuest = false;
-    for (StackTraceElement frame : trace) {
-      boolean interpreted = Activation.isFrame(frame) && addresses.hasNext();
-      if (!inGuest && (interpreted || isGenerated(frame))) {
-        inGuest = true;
+    boolean aboveGuest = thrown instanceof GuestFault;
+    String splitFunction = null;
+    for (StackTraceElement frame : thrown.getStackTrace()) {
+      String method = frame.getMethodName();
+      if (aboveGuest && (Activation.isFrame(frame) || isGenerated(frame))) {
+        aboveGuest = false;
         frames.clear();
       }
-      if (interpreted) {
-        String address = String.format("0x%08x", addresses.next());
-        frames.add(new StackTraceElement(entryClass, address, "interpreted", -1));
-      } else if (Activation.isFrame(frame) || !frame.getClassName().startsWith(MACHINE_PACKAGE)) {
-        frames.add(frame);
-      }
-    }
-    return rename(frames.toArray(new StackTraceElement[0]));
-  }
-
-  /** Returns a trace with C frames in place of the generated methods. */
-  StackTraceElement[] rename(StackTraceElement[] trace) {
-    List<StackTraceElement> frames = new ArrayList<>();
-    String splitFunction = null;
-    for (StackTraceElement frame : trace) {
-      String method = frame.getMethodName();
-      if (!isGenerated(frame)) {
-        frames.add(frame);
+      if (Activation.isFrame(frame)) {
+        String place = addresses.hasNext() ? String.format("0x%08x", addresses.next()) : "?";
+        frames.add(new StackTraceElement(entryClass, place, "interpreted", -1));
+      } else if (!isGenerated(frame)) {
+        if (!frame.getClassName().startsWith(MACHINE_PACKAGE)) {
+          frames.add(frame);
+        }
       } else if (!method.startsWith("$") && !frame.getClassName().endsWith("_Code")) {
         String function = PIECE.matcher(method).replaceFirst("");
         // Below a piece come the rest of its function: maybe other pieces, then the root.
@@ -96,7 +87,7 @@ final class FrameTable {
         splitFunction = function.equals(method) ? null : function;
       }
     }
-    return frames.toArray(new StackTraceElement[0]);
+    thrown.setStackTrace(frames.toArray(new StackTraceElement[0]));
   }
 
   private boolean isGenerated(StackTraceElement frame) {
