@@ -75,14 +75,6 @@ public abstract class Code {
     return new int[0];
   }
 
-  /**
-   * Opens a resource beside this class, or returns null. Generated code overrides it with the same
-   * call, which in a named module succeeds only from inside that module.
-   */
-  protected InputStream resource(String name) {
-    return getClass().getResourceAsStream(name);
-  }
-
   /** Returns the guest address of the first byte of memory. */
   public final int base() {
     return base;
@@ -158,8 +150,12 @@ public abstract class Code {
   }
 
   private InputStream openResource(String extension) {
-    String name = entryClassName();
-    return resource(name.substring(name.lastIndexOf('.') + 1) + extension);
+    String path = entryClassName().replace('.', '/') + extension;
+    InputStream resource = getClass().getResourceAsStream("/" + path);
+    Module module = getClass().getModule();
+    return resource == null && module.getLayer() != null
+        ? ModuleResources.open(module, path)
+        : resource;
   }
 
   /** Code with no compiled functions. */
