@@ -24,6 +24,9 @@ enum Linter {
     JavaFormat,
     Checkstyle,
     Actionlint,
+    RuffFormat,
+    Ruff,
+    Mypy,
     Clippy,
 }
 
@@ -65,6 +68,18 @@ fn command(linter: Linter, fix: bool) -> Result<Command> {
             command = Command::new(tools::conda(&["--no-deps", "actionlint=1.7.12"])?.join("bin/actionlint"));
             &mut command
         }
+        Linter::RuffFormat => {
+            command = ruff()?;
+            command.arg("format").args(mode("", "--check")).args(files(&["py"])?)
+        }
+        Linter::Ruff => {
+            command = ruff()?;
+            command.arg("check").args(files(&["py"])?)
+        }
+        Linter::Mypy => {
+            command = tools::python(&[("mypy", "2.4.1"), tools::RATTLER])?;
+            command.args(["-m", "mypy", "--strict", "--cache-dir=target/mypy"]).args(files(&["py"])?)
+        }
         Linter::Checkstyle => {
             command = java_tool("com.puppycrawl.tools:checkstyle:12.3.1")?;
             command
@@ -73,6 +88,12 @@ fn command(linter: Linter, fix: bool) -> Result<Command> {
         }
     };
     Ok(command)
+}
+
+fn ruff() -> Result<Command> {
+    let mut ruff = Command::new(tools::pypi("ruff", "0.17.5")?.join("bin/ruff"));
+    ruff.env("RUFF_NO_CACHE", "true");
+    Ok(ruff)
 }
 
 fn java_tool(artifact: &str) -> Result<Command> {

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 pub use jdk::Jdk;
-pub use registries::{conda, crate_source, maven_class_path, pypi};
+pub use registries::{RATTLER, conda, crate_source, maven_class_path, pypi, python};
 
 pub const ZIG_VERSION: &str = "0.15.2";
 

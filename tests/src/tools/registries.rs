@@ -5,10 +5,13 @@ use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use crate::cache::{self, Key};
 use crate::{Run, list};
+
+/// A conda client that needs only Python.
+pub const RATTLER: (&str, &str) = ("py-rattler", "0.28.0");
 
 /// The folder into which a Python package is installed.
 pub fn pypi(name: &str, version: &str) -> Result<PathBuf> {
@@ -20,17 +23,22 @@ pub fn pypi(name: &str, version: &str) -> Result<PathBuf> {
     })
 }
 
+/// `python3`, able to import these packages (names and versions).
+pub fn python(packages: &[(&str, &str)]) -> Result<Command> {
+    let folders = packages.iter().map(|(name, version)| pypi(name, version)).collect::<Result<Vec<_>>>()?;
+    let mut python = Command::new("python3");
+    python.env("PYTHONPATH", std::env::join_paths(folders)?);
+    Ok(python)
+}
+
 /// The prefix into which conda-forge packages such as `gradle=9.3.1` are installed.
 /// `--no-deps` may stand among them.
 pub fn conda(packages: &[&str]) -> Result<PathBuf> {
     let entry = cache::entry(&format!("tools/conda-{}", packages.join("+").replace('=', "-")), |folder| {
-        let wanted = packages.join(" ");
-        let micromamba = super::on_path("micromamba")
-            .with_context(|| format!("{wanted} comes from conda-forge: put micromamba on the PATH"))?;
-        eprintln!("fetching {wanted} from conda-forge");
-        let mut create = Command::new(micromamba);
-        create.args(["create", "--yes", "--channel", "conda-forge", "--prefix"]).arg(folder.join("prefix"));
-        create.args(packages).stdout_text().map(drop)
+        eprintln!("fetching {} from conda-forge", packages.join(" "));
+        let mut install = python(&[RATTLER])?;
+        install.args(["-c", include_str!("conda_install.py")]).arg(folder.join("prefix"));
+        install.args(packages).stdout_text().map(drop)
     })?;
     Ok(entry.join("prefix"))
 }
