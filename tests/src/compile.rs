@@ -8,6 +8,7 @@ use std::str::FromStr;
 use anyhow::{Context, Result, bail};
 
 use crate::cache::{self, Key};
+use crate::process::CpuLimit;
 use crate::tools::{self, debian};
 use crate::{PathText, Run, list, root};
 
@@ -126,12 +127,18 @@ pub struct Build {
     config: Config,
     sources: Vec<PathBuf>,
     flags: Vec<String>,
+    limit: Option<CpuLimit>,
 }
 
 impl Build {
     /// `source` is absolute or relative to the repository. Its suffix picks the language.
     pub fn new(config: &str, source: impl AsRef<Path>) -> Result<Self> {
-        Ok(Self { config: config.parse()?, sources: vec![root().join(source)], flags: Vec::new() })
+        Ok(Self {
+            config: config.parse()?,
+            sources: vec![root().join(source)],
+            flags: Vec::new(),
+            limit: None,
+        })
     }
 
     /// Builds from text; `name` is a file name such as `main.c`.
@@ -150,6 +157,11 @@ impl Build {
     pub fn flags(mut self, flags: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.flags.extend(flags.into_iter().map(Into::into));
         self
+    }
+
+    /// Gives up on a compiler that uses more processor time than this.
+    pub fn within(self, cpu_seconds: u32) -> Self {
+        Self { limit: Some(CpuLimit::seconds(cpu_seconds)), ..self }
     }
 
     /// A static executable, named after the first source.
@@ -189,6 +201,9 @@ impl Build {
         let folder = cache::entry(&format!("builds/{}", key.hex()), |folder| {
             compiler.args(&self.sources).args(&self.flags).args(mode);
             compiler.arg(format!("-ffile-prefix-map={repository}=.")).arg("-o").arg(folder.join(&name));
+            if let Some(limit) = &self.limit {
+                compiler = limit.around(&compiler);
+            }
             // zig would otherwise keep a second copy of every object for ever.
             let scratch = tempfile::tempdir()?;
             compiler.env("ZIG_LOCAL_CACHE_DIR", scratch.path()).current_dir(&scratch).stdout_text().map(drop)

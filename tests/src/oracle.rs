@@ -7,6 +7,7 @@ use std::process::Command;
 use anyhow::Result;
 
 use crate::cache::{self, Key};
+use crate::process::CpuLimit;
 use crate::tools::debian;
 use crate::{Invocation, Outcome};
 
@@ -27,14 +28,10 @@ pub fn qemu(elf: &Path, invocation: &Invocation) -> Result<Outcome> {
     remembered(elf, invocation, "", || qemu_command(elf))
 }
 
-/// Like [`qemu`], but kills the program after so much processor time, however busy the machine is.
+/// Like [`qemu`], but kills the program after so much processor time.
 pub fn qemu_within(elf: &Path, invocation: &Invocation, cpu_seconds: u32) -> Result<Outcome> {
-    let script = format!("ulimit -t {cpu_seconds}; exec \"$@\"");
-    remembered(elf, invocation, &script, || {
-        let (qemu, mut shell) = (qemu_command(elf)?, Command::new("/bin/sh"));
-        shell.args(["-c", &script, "sh"]).arg(qemu.get_program()).args(qemu.get_args());
-        Ok(shell)
-    })
+    let limit = CpuLimit::seconds(cpu_seconds);
+    remembered(elf, invocation, &limit.0, || Ok(limit.around(&qemu_command(elf)?)))
 }
 
 /// Runs an executable built for this machine, or recalls the result.

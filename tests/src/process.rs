@@ -84,6 +84,23 @@ impl Invocation {
     }
 }
 
+/// A limit on processor time, which unlike a timeout means the same however busy the machine is.
+#[derive(Clone, Debug)]
+pub(crate) struct CpuLimit(pub String);
+
+impl CpuLimit {
+    pub fn seconds(seconds: u32) -> Self {
+        Self(format!("ulimit -t {seconds}; exec \"$@\""))
+    }
+
+    /// The program and arguments of `command`, under the limit.
+    pub fn around(&self, command: &Command) -> Command {
+        let mut shell = Command::new("/bin/sh");
+        shell.args(["-c", &self.0, "sh"]).arg(command.get_program()).args(command.get_args());
+        shell
+    }
+}
+
 /// The three ways in which tools are run.
 pub trait Run {
     /// Captures the output, whatever the status.

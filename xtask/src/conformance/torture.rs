@@ -48,7 +48,8 @@ pub fn prepare(case: &Case) -> Result<Prepared> {
     if case.name.starts_with("ieee/") {
         build = build.flags(["-fno-inline"]);
     }
-    let Ok(elf) = build.executable() else { return Ok(Err("do not compile")) };
+    // Clang never finishes a few of the tests.
+    let Ok(elf) = build.within(30).executable() else { return Ok(Err("do not compile")) };
     let expected = oracle::qemu_within(&elf, &Invocation::default(), 10)?;
     Ok(if expected.status == 0 { Ok(Ready { elf, expected }) } else { Err("fail under qemu") })
 }
