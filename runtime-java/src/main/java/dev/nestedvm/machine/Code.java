@@ -146,7 +146,7 @@ public abstract class Code {
   /** Names come from the class, so that they follow it when a jar is shaded. */
   private String entryClassName() {
     String name = getClass().getName();
-    return name.endsWith(SUFFIX) ? name.substring(0, name.length() - SUFFIX.length()) : name;
+    return name.endsWith(SUFFIX) ? name.substring(0, name.length() - SUFFIX.length()) : "guest";
   }
 
   private InputStream openResource(String extension) {

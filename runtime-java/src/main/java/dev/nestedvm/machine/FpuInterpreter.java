@@ -50,6 +50,29 @@ final class FpuInterpreter {
 
   /** Executes a COP1 instruction other than a branch. */
   void execute(int word, int pc) {
+    // Arithmetic comes first, with the precision constant, so that the JIT compiles it in line.
+    switch (word & (31 << 21 | 60)) {
+      case DOUBLE << 21 -> arithmetic(word, true, pc);
+      case SINGLE << 21 -> arithmetic(word, false, pc);
+      default -> executeOther(word, pc);
+    }
+  }
+
+  /** Executes add, sub, mul or div. */
+  private void arithmetic(int word, boolean wide, int pc) {
+    double s = get((word >>> 11) & 31, wide, pc);
+    double t = get((word >>> 16) & 31, wide, pc);
+    double result =
+        switch (word & 3) {
+          case 0 -> Ieee754.add(cpu, s, t, wide);
+          case 1 -> Ieee754.add(cpu, s, -t, wide);
+          case 2 -> Ieee754.multiply(cpu, s, t, wide);
+          default -> Ieee754.divide(cpu, s, t, wide);
+        };
+    set((word >>> 6) & 31, wide, result, pc);
+  }
+
+  private void executeOther(int word, int pc) {
     int format = (word >>> 21) & 31;
     int rt = (word >>> 16) & 31;
     int fs = (word >>> 11) & 31;
@@ -100,10 +123,6 @@ final class FpuInterpreter {
     int function = word & 63;
     double s = get(fs, wide, pc);
     switch (function) {
-      case 0 -> set(fd, wide, Ieee754.add(cpu, s, get(ft, wide, pc), wide), pc);
-      case 1 -> set(fd, wide, Ieee754.add(cpu, s, -get(ft, wide, pc), wide), pc);
-      case 2 -> set(fd, wide, Ieee754.multiply(cpu, s, get(ft, wide, pc), wide), pc);
-      case 3 -> set(fd, wide, Ieee754.divide(cpu, s, get(ft, wide, pc), wide), pc);
       case 4 -> set(fd, wide, Ieee754.sqrt(cpu, s, wide), pc);
       case 5 -> f[move(true, fd, fs, wide, pc)] &= Integer.MAX_VALUE; // abs
       case 6 -> move(true, fd, fs, wide, pc); // mov

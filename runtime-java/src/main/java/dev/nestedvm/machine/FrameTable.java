@@ -27,7 +27,7 @@ import java.util.regex.Pattern;
  * pieces {@code name$1}, {@code name$2} and so on, called by the method {@code name}.
  */
 final class FrameTable {
-  private static final String MACHINE_PACKAGE = FrameTable.class.getPackageName() + ".";
+  private static final String RUNTIME = GuestFault.class.getPackageName();
   private static final Pattern PIECE = Pattern.compile("\\$\\d+$");
 
   private final String entryClass;
@@ -56,7 +56,7 @@ final class FrameTable {
 
   /**
    * Puts C frames in place of generated methods and one frame in place of each run of the
-   * interpreter, and hides the rest of this package. A fault's trace starts in the guest.
+   * interpreter, and hides the machine and the kernel. A fault's trace starts in the guest.
    *
    * @param interpretedAt where the interpreters were, innermost first, as far as is known
    */
@@ -75,7 +75,7 @@ final class FrameTable {
         String place = addresses.hasNext() ? String.format("0x%08x", addresses.next()) : "?";
         frames.add(new StackTraceElement(entryClass, place, "interpreted", -1));
       } else if (!isGenerated(frame)) {
-        if (!frame.getClassName().startsWith(MACHINE_PACKAGE)) {
+        if (!isRuntime(frame)) {
           frames.add(frame);
         }
       } else if (!method.startsWith("$") && !frame.getClassName().endsWith("_Code")) {
@@ -88,6 +88,11 @@ final class FrameTable {
       }
     }
     thrown.setStackTrace(frames.toArray(new StackTraceElement[0]));
+  }
+
+  private static boolean isRuntime(StackTraceElement frame) {
+    String name = frame.getClassName();
+    return name.startsWith(RUNTIME + ".machine.") || name.startsWith(RUNTIME + ".kernel.");
   }
 
   private boolean isGenerated(StackTraceElement frame) {

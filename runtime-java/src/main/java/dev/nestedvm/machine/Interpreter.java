@@ -142,7 +142,7 @@ final class Interpreter {
               break;
             case 9: // addiu
               if (rt == SP) {
-                cpu.checkStack(r[SP], s + immediate);
+                cpu.checkStack(s, s + immediate);
               }
               r[rt] = s + immediate;
               break instruction;
@@ -263,11 +263,14 @@ final class Interpreter {
               mem = cpu.mem;
               break instruction;
             case SPECIAL + 33: // addu
+              if ((word & 0x03e0f800) == (SP << 21 | SP << 11)) {
+                cpu.checkStack(s, s + r[rt]);
+              }
               r[rd(word)] = s + r[rt];
               break instruction;
             case SPECIAL + 35: // subu
               if (rd(word) == SP) {
-                cpu.checkStack(r[SP], s - r[rt]);
+                cpu.checkStack(s, s - r[rt]);
               }
               r[rd(word)] = s - r[rt];
               break instruction;
