@@ -2,8 +2,15 @@ package dev.nestedvm;
 
 import dev.nestedvm.kernel.Call;
 import dev.nestedvm.kernel.Settings;
+import dev.nestedvm.kernel.exec.Executable;
+import dev.nestedvm.kernel.fs.HostMount;
+import dev.nestedvm.kernel.fs.ProgramNode;
+import dev.nestedvm.kernel.fs.ResourceNode;
+import dev.nestedvm.kernel.net.Grant;
+import dev.nestedvm.machine.Code;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
@@ -220,12 +227,65 @@ public final class GuestConfig {
     }
 
     /**
+     * Lets the guest read and change a directory or a file, and nothing outside it.
+     *
+     * @param guestPath the absolute path at which the guest sees it
+     * @param hostPath an existing path in any {@link java.nio.file.FileSystem}
+     * @return this builder
+     */
+    public Builder mount(String guestPath, Path hostPath) {
+      String at = absolute(guestPath);
+      settings.mounts.put(at, HostMount.confined(at, hostPath, true));
+      return this;
+    }
+
+    /**
+     * Lets the guest read a directory or a file, and nothing outside it.
+     *
+     * @param guestPath the absolute path at which the guest sees it
+     * @param hostPath an existing path in any {@link java.nio.file.FileSystem}
+     * @return this builder
+     */
+    public Builder mountReadOnly(String guestPath, Path hostPath) {
+      String at = absolute(guestPath);
+      settings.mounts.put(at, HostMount.confined(at, hostPath, false));
+      return this;
+    }
+
+    /**
+     * Lets the guest read the class-path resources in a folder.
+     *
+     * @param guestPath the absolute path at which the guest sees them
+     * @param loader what finds them
+     * @param folder their common prefix, such as {@code com/acme/fonts}
+     * @return this builder
+     */
+    public Builder mountResources(String guestPath, ClassLoader loader, String folder) {
+      String at = absolute(guestPath);
+      settings.mounts.put(at, ResourceNode.root(at, Objects.requireNonNull(loader), folder));
+      return this;
+    }
+
+    /**
      * Gives the guest {@code /dev} and {@code /proc/self}, as any other mount does too.
      *
      * @return this builder
      */
     public Builder mountDevices() {
       settings.devices = true;
+      return this;
+    }
+
+    /**
+     * Shows a translated program as a file that the guest can execute.
+     *
+     * @param guestPath its absolute path, such as {@code /bin/sh}
+     * @param code an instance of the generated class whose name ends in {@code _Code}
+     * @return this builder
+     */
+    public Builder program(String guestPath, Code code) {
+      String at = absolute(guestPath);
+      settings.mounts.put(at, new ProgramNode(at, Executable.of(code)));
       return this;
     }
 
@@ -237,6 +297,30 @@ public final class GuestConfig {
      */
     public Builder workingDirectory(String guestPath) {
       settings.workingDirectory = absolute(guestPath);
+      return this;
+    }
+
+    /**
+     * Lets the guest connect, send and bind to one port of a host, by TCP and UDP.
+     *
+     * @param host an address, or a name, which is looked up now and which the guest can look up
+     * @param port from 1 to 65535
+     * @return this builder
+     */
+    public Builder allowNetwork(String host, int port) {
+      check(port >= 1 && port <= 0xffff, "a port is from 1 to 65535, not " + port);
+      settings.network.add(new Grant(host, port));
+      return this;
+    }
+
+    /**
+     * Lets the guest connect, send and bind to every port of a host, by TCP and UDP.
+     *
+     * @param host an address, or a name, which is looked up now and which the guest can look up
+     * @return this builder
+     */
+    public Builder allowNetwork(String host) {
+      settings.network.add(new Grant(host, Grant.ANY_PORT));
       return this;
     }
 

@@ -1,6 +1,7 @@
 package dev.nestedvm;
 
 import dev.nestedvm.kernel.Settings;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 
@@ -47,7 +48,9 @@ final class LaunchOptions {
         case "memory" -> config.memoryLimit(size(value));
         case "stack" -> config.stackSize((int) Math.min(size(value), Integer.MAX_VALUE));
         case "directory" -> config.workingDirectory(value);
-
+        case "mount" -> config.mount(left, Path.of(right));
+        case "mountReadOnly" -> config.mountReadOnly(left, Path.of(right));
+        case "network" -> allow(config, value);
         default -> {
           String setting = equals < 0 ? System.getenv(value) : right;
           if (setting != null) {
@@ -58,6 +61,20 @@ final class LaunchOptions {
     } catch (IllegalArgumentException e) {
       throw new IllegalArgumentException(
           "-D" + PREFIX + name + "=" + value + ": " + e.getMessage());
+    }
+  }
+
+  private static void allow(GuestConfig.Builder config, String value) {
+    int colon = value.lastIndexOf(':');
+    String port = value.substring(colon + 1);
+    if (value.equals("*")) {
+      config.allowAnyNetwork();
+    } else if (colon < 0 || !port.matches("\\*|\\d{1,5}")) {
+      throw new IllegalArgumentException("expected HOST:PORT, HOST:* or *");
+    } else if (port.equals("*")) {
+      config.allowNetwork(value.substring(0, colon));
+    } else {
+      config.allowNetwork(value.substring(0, colon), Integer.parseInt(port));
     }
   }
 

@@ -32,6 +32,10 @@ public final class Launcher {
       return;
     }
     instance.ownsJvm = true;
+    Object statistics =
+        Boolean.getBoolean("nestedvm.statistics")
+            ? instance.first.tasks.get(0).cpu.statistics()
+            : null;
     instance.start();
     try {
       instance.await(true, Long.MAX_VALUE);
@@ -41,6 +45,9 @@ public final class Launcher {
     Throwable failure = instance.failure();
     if (failure != null) {
       failure.printStackTrace();
+    }
+    if (statistics != null) {
+      System.err.println(statistics);
     }
     System.exit(
         failure == null || failure instanceof GuestFault ? instance.exitStatus() : INTERNAL_ERROR);

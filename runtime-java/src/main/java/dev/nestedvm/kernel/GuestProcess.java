@@ -1,9 +1,7 @@
 package dev.nestedvm.kernel;
 
-import static dev.nestedvm.kernel.signal.Signal.SIGABRT;
 import static dev.nestedvm.kernel.signal.Signal.SIGCHLD;
 
-import dev.nestedvm.AbortFault;
 import dev.nestedvm.GuestExitException;
 import dev.nestedvm.GuestFault;
 import dev.nestedvm.kernel.exec.Executable;
@@ -94,17 +92,6 @@ public final class GuestProcess {
     end((code & 0xff) << 8);
   }
 
-  /** Ends the process by a signal's default action. */
-  public void kill(int signal, boolean sentByItself) {
-    if (signal == SIGABRT && sentByItself) {
-      GuestFault abort = new AbortFault();
-      tasks.get(0).cpu.code().nameFrames(abort);
-      crash(abort);
-    } else {
-      end(signal);
-    }
-  }
-
   /** The live task with an id, or null. */
   public Task task(int taskId) {
     for (Task task : tasks) {
@@ -162,7 +149,7 @@ public final class GuestProcess {
     if (signals != null) {
       signals.deleteTimers(Integer.MIN_VALUE);
     }
-    space.synchronise();
+    space.exchange(true);
     descriptors.closeAll(this);
     releaseParent();
     for (GuestProcess child : children) {

@@ -4,9 +4,11 @@ import static dev.nestedvm.kernel.signal.Signal.SIGKILL;
 
 import dev.nestedvm.kernel.exec.Executable;
 import dev.nestedvm.kernel.exec.Loader;
+import dev.nestedvm.kernel.fs.FileTree;
 import dev.nestedvm.kernel.io.Descriptors;
 import dev.nestedvm.kernel.io.Pipe;
 import dev.nestedvm.kernel.memory.MemoryPool;
+import dev.nestedvm.kernel.net.Network;
 import dev.nestedvm.kernel.process.Futexes;
 import dev.nestedvm.kernel.signal.Alarms;
 import dev.nestedvm.kernel.signal.HostSignals;
@@ -42,6 +44,14 @@ public final class Instance {
 
   public final GuestProcess first;
 
+  /** What the first process was started with. */
+  public Executable program;
+
+  /** The file last read for execve(2), which shells run again and again, and what identifies it. */
+  public Executable lastExecuted;
+
+  public Object lastExecutedVersion;
+
   /** Set by the launcher alone: the JVM's signals are meant for this instance. */
   public boolean ownsJvm;
 
@@ -60,7 +70,8 @@ public final class Instance {
   private CompletableFuture<Void> completion;
   private boolean stopping;
   private int lastId = 1;
-
+  private FileTree files;
+  private Network network;
   private Futexes futexes;
   private Alarms alarms;
   private HostSignals hostSignals;
@@ -83,6 +94,7 @@ public final class Instance {
 
   Task loadFirst(Code code, String[] arguments) {
     Executable executable = Executable.of(code);
+    program = executable;
     List<String> argv = new ArrayList<>();
     argv.add(Call.encode(settings.programName != null ? settings.programName : executable.name()));
     for (String argument : arguments) {
@@ -137,6 +149,21 @@ public final class Instance {
 
   public void unlock() {
     turns.give();
+  }
+
+  public FileTree files() {
+    if (files == null) {
+      files = new FileTree(this);
+    }
+    return files;
+  }
+
+  public Network network() {
+    if (network == null) {
+      network = new Network(this);
+      own(network);
+    }
+    return network;
   }
 
   public Futexes futexes() {

@@ -104,6 +104,7 @@ public final class LibraryProcess {
           "cannot copy an instance that has open files or shared mappings; close them first");
     }
     Instance other = new Instance(instance.settings, true);
+    other.program = instance.program;
     GuestProcess process = other.first;
     process.inherit(source);
     try {

@@ -1,9 +1,13 @@
 package dev.nestedvm.kernel;
 
+import dev.nestedvm.kernel.fs.Node;
+import dev.nestedvm.kernel.net.Grant;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -44,6 +48,11 @@ public final class Settings {
 
   public final Map<String, String> environment = new LinkedHashMap<>();
 
+  /** The root of each mount, by guest path. */
+  public final Map<String, Node> mounts = new LinkedHashMap<>();
+
+  public final List<Grant> network = new ArrayList<>();
+
   /** The rights of the user who runs the JVM. */
   public static Settings host() {
     Settings settings = new Settings();
@@ -77,7 +86,8 @@ public final class Settings {
     copy.hostNetwork = hostNetwork;
     copy.devices = devices;
     copy.environment.putAll(environment);
-
+    copy.mounts.putAll(mounts);
+    copy.network.addAll(network);
     return copy;
   }
 }

@@ -5,10 +5,13 @@ import static dev.nestedvm.kernel.Errno.ENOMEM;
 import static dev.nestedvm.kernel.Errno.ENOSYS;
 import static dev.nestedvm.kernel.Errno.EOPNOTSUPP;
 
+import dev.nestedvm.kernel.fs.MetadataCalls;
+import dev.nestedvm.kernel.fs.PathCalls;
 import dev.nestedvm.kernel.io.DescriptorCalls;
 import dev.nestedvm.kernel.io.IoCalls;
 import dev.nestedvm.kernel.io.PollCalls;
 import dev.nestedvm.kernel.memory.MemoryCalls;
+import dev.nestedvm.kernel.net.SocketCalls;
 import dev.nestedvm.kernel.process.ProcessCalls;
 import dev.nestedvm.kernel.process.TaskCalls;
 import dev.nestedvm.kernel.signal.SignalCalls;
@@ -63,12 +66,13 @@ final class Syscall {
         case IO -> IoCalls.serve(call);
         case DESCRIPTOR -> DescriptorCalls.serve(call);
         case POLL -> PollCalls.serve(call);
-
+        case PATH -> PathCalls.serve(call);
+        case METADATA -> MetadataCalls.serve(call);
         case SIGNAL -> SignalCalls.serve(call);
         case TIMER -> TimerCalls.serve(call);
         case TASK -> TaskCalls.serve(call);
         case PROCESS -> ProcessCalls.serve(call);
-
+        case SOCKET -> SocketCalls.serve(call);
         case CLOCK -> ClockCalls.serve(call);
         case SYSTEM -> SystemCalls.serve(call);
         default -> -ENOSYS;

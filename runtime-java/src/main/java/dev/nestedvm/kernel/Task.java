@@ -149,14 +149,14 @@ public final class Task implements Kernel, Runnable {
     Call call = new Call(this, syscall.name, a0, a1, a2, a3, sp);
     while (true) {
       checkAlive();
-      space.synchronise();
+      space.exchange(false);
       int result =
           instance.settings.trace == null
               ? syscall.serve(call)
               : Trace.serve(number, syscall, call);
       leaveQueues();
       checkAlive();
-      space.synchronise();
+      space.refresh();
       boolean restart = !signalled || signals().deliver(sp);
       if (result != -ERESTARTSYS) {
         return result;
@@ -325,7 +325,7 @@ public final class Task implements Kernel, Runnable {
 
   void giveTurn() {
     if (space != null) {
-      space.synchronise();
+      space.exchange(true);
     }
     turns.give();
   }
@@ -340,7 +340,7 @@ public final class Task implements Kernel, Runnable {
       woken = !mustHold();
     }
     if (space != null) {
-      space.synchronise();
+      space.refresh();
     }
   }
 

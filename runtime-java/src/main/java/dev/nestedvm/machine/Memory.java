@@ -15,7 +15,7 @@ public final class Memory {
   private final int base;
   private final boolean bigEndian;
   private final List<Cpu> cpus = new ArrayList<>();
-  private byte[] bytes;
+  private volatile byte[] bytes;
   private ByteBuffer view;
 
   /** Makes {@code bytes[0]} the guest address {@code base}. */
@@ -169,7 +169,8 @@ public final class Memory {
   public int stringLength(int address) {
     int from = address - base;
     int end = from;
-    while (bytes[end] != 0) {
+    byte[] array = bytes;
+    while (array[end] != 0) {
       end++;
     }
     return end - from;

@@ -10,6 +10,7 @@ import static dev.nestedvm.kernel.io.OpenFlags.O_WRONLY;
 
 import dev.nestedvm.kernel.Call;
 import dev.nestedvm.kernel.Errno;
+import dev.nestedvm.kernel.fs.LockCalls;
 import java.io.IOException;
 
 /** The calls that make, copy and close descriptors. */
@@ -55,7 +56,8 @@ public final class DescriptorCalls {
         return table.add(EventFile.counter(call, (call.a1 & EFD_SEMAPHORE) != 0), call.a1);
       case "fcntl", "fcntl64":
         return control(call, table, call.file(call.a0));
-
+      case "flock":
+        return LockCalls.lockFile(call, call.file(call.a0));
       default:
         throw call.unserved();
     }
@@ -110,7 +112,7 @@ public final class DescriptorCalls {
       case F_GETPIPE_SZ:
         return file instanceof Pipe.End ? Pipe.CAPACITY : -EBADF;
       default:
-        return -EINVAL;
+        return LockCalls.lockRange(call, file);
     }
   }
 }

@@ -96,9 +96,13 @@ public final class Descriptors {
     }
   }
 
+  public void requireTwoFree() {
+    nextFree(nextFree(0) + 1);
+  }
+
   /** Adds both files or neither. */
   public int[] addPair(OpenFile first, OpenFile second, int flags) {
-    nextFree(nextFree(0) + 1);
+    requireTwoFree();
     return new int[] {add(first, flags), add(second, flags)};
   }
 

@@ -192,13 +192,16 @@ public class JavaStream extends OpenFile {
       return System.console() != null;
     }
     try {
-      String target = hostFile().getCanonicalPath();
-      return target.startsWith("/dev/pts/")
-          || target.startsWith("/dev/tty")
-          || target.equals("/dev/console");
+      return isTerminalPath(hostFile().getCanonicalPath());
     } catch (IOException e) {
       return false;
     }
+  }
+
+  protected static boolean isTerminalPath(String path) {
+    return path.startsWith("/dev/pts/")
+        || path.startsWith("/dev/tty")
+        || path.equals("/dev/console");
   }
 
   @Override

@@ -34,6 +34,9 @@ public abstract class OpenFile {
   /** The access mode and status flags. */
   public int flags;
 
+  /** The file's place in the tree, or null if it has none. */
+  public String path;
+
   private int references;
   private long transfers;
 
@@ -158,9 +161,9 @@ public abstract class OpenFile {
     transfers++;
   }
 
-  /** How many nanoseconds a blocking read or write may take; zero for no limit. */
-  public long timeout(boolean writing) {
-    return 0;
+  /** When a blocking read or write that starts now is to give up. */
+  public long deadline(boolean writing) {
+    return Task.FOREVER;
   }
 
   /** The bytes that can be read at once, for FIONREAD. */
@@ -185,13 +188,8 @@ public abstract class OpenFile {
     throw new Errno(ENODEV);
   }
 
-  /** The file's place in the tree, or null if it has none. */
-  public String path() {
-    return null;
-  }
-
   /** What opening the file again through /dev/fd gives. */
-  public OpenFile reopen(Task task, int newFlags) throws IOException {
+  public OpenFile reopen(int newFlags) throws IOException {
     return this;
   }
 }

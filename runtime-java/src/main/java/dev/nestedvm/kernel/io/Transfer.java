@@ -18,7 +18,6 @@ import dev.nestedvm.kernel.Errno;
 import dev.nestedvm.kernel.HostErrors;
 import dev.nestedvm.kernel.Task;
 import dev.nestedvm.kernel.signal.SignalInfo;
-import dev.nestedvm.kernel.system.Clocks;
 import dev.nestedvm.machine.Memory;
 import java.io.IOException;
 
@@ -143,8 +142,7 @@ public class Transfer {
 
   /** Returns the count, or a negated error number if nothing was moved. Null is guest memory. */
   private int run(byte[] buffer, int offset, int length) {
-    long timeout = file.timeout(writing);
-    long deadline = timeout == 0 ? Task.FOREVER : Clocks.after(timeout);
+    long deadline = file.deadline(writing);
     int done = 0;
     int result;
     // Another thread may close the descriptor while this one waits.

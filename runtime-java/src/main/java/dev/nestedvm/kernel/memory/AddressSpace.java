@@ -37,7 +37,7 @@ public final class AddressSpace {
 
   private final MemoryPool pool;
   private final Ranges free = new Ranges();
-
+  private SharedMappings shared;
   private int programBreak;
   private int breakLimit;
 
@@ -103,7 +103,9 @@ public final class AddressSpace {
     copy.free.addAll(free);
     copy.guards.addAll(guards);
     copy.fromFiles.addAll(fromFiles);
-
+    if (shared != null) {
+      copy.shared().inherit(shared);
+    }
     return copy;
   }
 
@@ -127,21 +129,46 @@ public final class AddressSpace {
 
   /** Frees memory that no task uses. */
   public void discard() {
-
+    if (shared != null) {
+      shared.unmap(0, END);
+    }
     pool.charge(memory.base() - top);
     pool.recycle(memory.release());
   }
 
-  public boolean sharesMemory() {
-    return false;
+  SharedMappings shared() {
+    if (shared == null) {
+      shared = new SharedMappings(memory);
+    }
+    return shared;
   }
 
-  /** Exchanges stores with the other users of shared mappings. */
-  public void synchronise() {}
+  public boolean sharesMemory() {
+    return shared != null && !shared.isEmpty();
+  }
+
+  /**
+   * Exchanges stores with the other users of shared mappings.
+   *
+   * @param handingOver whether other processes of the instance are about to run
+   */
+  public void exchange(boolean handingOver) {
+    if (shared != null) {
+      shared.exchange(handingOver);
+    }
+  }
+
+  /** Takes in what others have stored to shared mappings. */
+  public void refresh() {
+    if (shared != null) {
+      shared.refresh();
+    }
+  }
 
   /** What identifies the word at an address to every process that can see it. */
   public Object identify(int address) {
-    return List.of(this, address);
+    Object inFile = shared == null ? null : shared.identify(address);
+    return inFile != null ? inFile : List.of(this, address);
   }
 
   /** The lowest address of the thread stack that {@code sp} is in, or zero if that is unknown. */
@@ -219,7 +246,9 @@ public final class AddressSpace {
   }
 
   private void forget(int start, int end) {
-
+    if (shared != null) {
+      shared.unmap(start, end);
+    }
     guards.remove(start, end);
     fromFiles.remove(start, end);
   }

@@ -4,7 +4,6 @@ import static dev.nestedvm.kernel.Errno.EACCES;
 import static dev.nestedvm.kernel.Errno.EEXIST;
 import static dev.nestedvm.kernel.Errno.EFAULT;
 import static dev.nestedvm.kernel.Errno.EINVAL;
-import static dev.nestedvm.kernel.Errno.ENODEV;
 import static dev.nestedvm.kernel.Errno.ENOMEM;
 import static dev.nestedvm.kernel.Errno.EPERM;
 
@@ -48,6 +47,7 @@ public final class MemoryCalls {
       case "mprotect" -> protect(space, call.a0, mappedEnd(space, call), call.a2);
       case "madvise" -> advise(space, call.a0, mappedEnd(space, call), call.a2);
       case "msync" -> {
+        space.shared().flush(call.a0, mappedEnd(space, call), (call.a2 & MS_SYNC) != 0);
         yield 0;
       }
       case "mincore" -> {
@@ -90,7 +90,7 @@ public final class MemoryCalls {
     boolean filled = false;
     try {
       if (shared) {
-        throw new Errno(ENODEV);
+        space.shared().map(call.task, start, size, file, offset, writable);
       } else if (file != null) {
         file.readFully(offset, space.memory.bytes(), space.memory.index(start, size), size);
       }
@@ -136,7 +136,7 @@ public final class MemoryCalls {
     }
     boolean fromFile = space.fromFiles.overlaps(start, oldEnd);
     // A private mapping has forgotten its file, so cannot be extended from it.
-    Errno.require(!fromFile, ENOMEM);
+    Errno.require(!fromFile || space.shared().identify(start) != null, ENOMEM);
     int target = start;
     boolean fits = size <= AddressSpace.END - start && space.isFree(oldEnd, start + size);
     if (!fits || !space.claim(oldEnd, start + size)) {
@@ -144,7 +144,10 @@ public final class MemoryCalls {
       target = space.allocate(size);
       space.memory.move(target, start, oldSize);
     }
-
+    if (fromFile) {
+      space.shared().extend(start, oldSize, target, size);
+      space.fromFiles.add(target, target + size);
+    }
     if (target != start) {
       space.unmap(start, oldEnd);
     }
@@ -155,6 +158,8 @@ public final class MemoryCalls {
       throws IOException {
     if (start == end) {
       return 0;
+    } else if ((protection & PROT_WRITE) != 0 && space.sharesMemory()) {
+      space.shared().makeWritable(start, end);
     }
     if (protection == 0) {
       space.guards.add(start, end);

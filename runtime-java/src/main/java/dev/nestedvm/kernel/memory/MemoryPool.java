@@ -19,9 +19,13 @@ public final class MemoryPool {
     this.limit = limit;
   }
 
+  public long available() {
+    return limit - used;
+  }
+
   /** Takes bytes from the limit, or gives them back if negative. False if there are too few. */
   public boolean charge(long bytes) {
-    if (bytes > limit - used) {
+    if (bytes > available()) {
       return false;
     }
     used += bytes;

@@ -9,6 +9,8 @@ import static dev.nestedvm.kernel.signal.Signal.SIGCHLD;
 import dev.nestedvm.kernel.Call;
 import dev.nestedvm.kernel.Errno;
 import dev.nestedvm.kernel.GuestProcess;
+import dev.nestedvm.kernel.exec.Exec;
+import dev.nestedvm.kernel.fs.Lookup;
 import dev.nestedvm.kernel.signal.SignalInfo;
 import dev.nestedvm.kernel.system.Clocks;
 import java.io.IOException;
@@ -35,7 +37,8 @@ public final class ProcessCalls {
     return switch (call.name) {
       case "fork" -> new Cloner(call, SIGCHLD, 0).run();
       case "clone" -> new Cloner(call, call.a0, call.a1).run();
-
+      case "execve" -> Exec.run(call, Lookup.AT_FDCWD, 0, 0);
+      case "execveat" -> Exec.run(call, call.a0, 1, call.arg(4));
       case "waitpid" -> waitForStatus(call, 0);
       case "wait4" -> waitForStatus(call, call.a3);
       case "waitid" -> waitForInfo(call);

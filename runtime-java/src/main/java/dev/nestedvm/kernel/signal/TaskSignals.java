@@ -3,8 +3,10 @@ package dev.nestedvm.kernel.signal;
 import static dev.nestedvm.kernel.Errno.EINVAL;
 import static dev.nestedvm.kernel.Errno.ENOMEM;
 import static dev.nestedvm.kernel.Errno.EPERM;
+import static dev.nestedvm.kernel.signal.Signal.SIGABRT;
 import static dev.nestedvm.kernel.signal.Signal.SIGSEGV;
 
+import dev.nestedvm.AbortFault;
 import dev.nestedvm.kernel.Call;
 import dev.nestedvm.kernel.Errno;
 import dev.nestedvm.kernel.Task;
@@ -113,8 +115,11 @@ public final class TaskSignals {
       } else if (Signal.stopsByDefault(info.number)) {
         shared.stop(info.number);
         task.giveWay();
+      } else if (info.number == SIGABRT && info.code == SignalInfo.TKILL) {
+        // As a fault it gathers the C stack trace on its way out.
+        throw new AbortFault();
       } else {
-        task.process.kill(info.number, info.fields[0] == task.process.id);
+        task.process.end(info.number);
         task.checkAlive();
       }
     }

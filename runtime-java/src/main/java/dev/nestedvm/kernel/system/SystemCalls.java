@@ -2,12 +2,13 @@ package dev.nestedvm.kernel.system;
 
 import static dev.nestedvm.kernel.Errno.EACCES;
 import static dev.nestedvm.kernel.Errno.EINVAL;
-import static dev.nestedvm.kernel.Errno.ENOSYS;
 import static dev.nestedvm.kernel.Errno.EPERM;
 
 import dev.nestedvm.kernel.Call;
 import dev.nestedvm.kernel.Errno;
 import dev.nestedvm.kernel.Instance;
+import dev.nestedvm.kernel.fs.MetadataCalls;
+import dev.nestedvm.kernel.fs.PathCalls;
 import java.io.IOException;
 
 /** Facts about the machine, limits, credentials and scheduling. */
@@ -83,10 +84,15 @@ public final class SystemCalls {
         return call.a2 >= 0 ? 0 : -EACCES;
       case "prctl":
         return controlProcess(call);
-
+      case "readlink":
+        // glibc's start-up makes this call and the next, which must not cost it the file tree.
+        return call.task.instance.settings.hostFiles
+                && call.string(call.a0).equals("/proc/self/exe")
+            ? call.putTruncated(call.a1, call.a2, call.process.executable.path)
+            : PathCalls.serve(call);
       case "statx":
         if (call.a0 < 0 || (call.a2 & AT_EMPTY_PATH) == 0 || call.memory.getByte(call.a1) != 0) {
-          return -ENOSYS;
+          return MetadataCalls.serve(call);
         }
         call.file(call.a0).stat().putStatx(call, call.arg(4));
         return 0;
