@@ -6,6 +6,7 @@ pub mod cache;
 pub mod class_file;
 pub mod compile;
 pub mod jar;
+pub mod java_api;
 pub mod libraries;
 pub mod oracle;
 pub mod process;

@@ -100,7 +100,12 @@ pub const JPEG: Library = Library {
     ..PLAIN
 };
 
-/// Comes with `font.h`, which defines `font`: the bytes of DejaVu Serif.
+/// DejaVu Serif.
+pub fn font() -> Result<PathBuf> {
+    Ok(crate_source("dejavu", "2.37.0")?.join("assets/dejavu-fonts-ttf-2.37/ttf/DejaVuSerif.ttf"))
+}
+
+/// Comes with `font.h`, which defines `font`: the bytes of [`font`].
 pub const FREETYPE: Library = Library {
     name: "freetype",
     sources: || Ok(crate_source("freetype-sys", "0.23.0")?.join("freetype2")),
@@ -114,9 +119,7 @@ pub const FREETYPE: Library = Library {
                        FT_USE_MODULE(FT_Module_Class, psnames_module_class)\n\
                        FT_USE_MODULE(FT_Module_Class, sfnt_module_class)\n\
                        FT_USE_MODULE(FT_Renderer_Class, ft_smooth_renderer_class)\n";
-        let font = fs::read(
-            crate_source("dejavu", "2.37.0")?.join("assets/dejavu-fonts-ttf-2.37/ttf/DejaVuSerif.ttf"),
-        )?;
+        let font = fs::read(font()?)?;
         let values: String = font.iter().map(|byte| format!("{byte},\n")).collect();
         let font = format!("static const unsigned char font[] = {{\n{values}}};\n");
         Ok(vec![("modules.h", modules.to_owned()), ("font.h", font)])

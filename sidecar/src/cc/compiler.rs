@@ -50,17 +50,20 @@ impl Compiler {
         Ok(Compiler { words, target })
     }
 
-    /// The driver for `language`, aimed at the target.
-    pub fn command(&self, language: Language) -> Command {
-        let is_zig = self.words.iter().any(|word| {
+    pub fn is_zig(&self) -> bool {
+        self.words.iter().any(|word| {
             let name = Path::new(word).file_stem().unwrap_or_default();
             ["zig", "python-zig", "ziglang"].iter().any(|zig| name == *zig)
-        });
+        })
+    }
+
+    /// The driver for `language`, aimed at the target.
+    pub fn command(&self, language: Language) -> Command {
         let driver =
             |word: &OsString| if language == Language::Cxx { gxx_beside(word) } else { word.clone() };
         let mut command = Command::new(driver(&self.words[0]));
         command.args(self.words[1..].iter().map(driver));
-        if is_zig {
+        if self.is_zig() {
             let triple = self.target.triple(if self.target.soft_float { "musleabi" } else { "musleabihf" });
             command.args([if language == Language::Cxx { "c++" } else { "cc" }, "-target", &triple]);
             command.args(ZIG_AS_OTHER_COMPILERS);

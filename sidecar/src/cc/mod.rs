@@ -1,12 +1,16 @@
 //! `nestedvm cc` and `nestedvm c++`: drives a cross compiler with the flags that translate best.
 
+mod arguments;
 mod compiler;
 
+use crate::load::Elf;
+use arguments::Arguments;
 use compiler::{Compiler, Target};
-use std::ffi::{OsStr, OsString};
-use std::io;
+use goblin::elf::sym::{STB_LOCAL, STT_FUNC, STT_OBJECT};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
+use std::{fs, io};
 
 /// The flags measured to translate best. They come first, so that the user's own override them.
 const TUNING: &[&str] = &["-O2", "-fno-pic"];
@@ -23,17 +27,12 @@ const IMPORT_MACRO: &str = concat!(
     r#"__VA_ARGS__ { __builtin_trap(); } _Pragma("GCC diagnostic pop") struct nestedvm_import"#,
 );
 
-/// Linked into every library.
-const LIBRARY_MAIN: &str = include_str!("library_main.c");
+/// With one of these, `-fno-pic` would be an error to zig.
+const POSITION_INDEPENDENT: &[&str] = &["-fPIC", "-fpic", "-fPIE", "-fpie", "-pie", "-static-pie", "-shared"];
 
-/// With one of these the compiler stops before linking.
-const STOP_EARLY: &[&str] = &["-c", "-S", "-E", "-M", "-MM", "-r", "-fsyntax-only", "-###"];
-
-/// Options whose value is the next argument, which is therefore no input file.
-const TAKE_A_VALUE: &[&str] = &[
-    "-o", "-x", "-I", "-L", "-D", "-U", "-u", "-z", "-T", "-MF", "-MT", "-MQ", "-include", "-isystem",
-    "-iquote", "-Xlinker",
-];
+/// Sources that are linked in: into every library, and into whatever zig links at a fixed address.
+const LIBRARY_MAIN: [&str; 2] = ["library_main.c", include_str!("library_main.c")];
+const MUSL_ENTRIES: [&str; 2] = ["musl_entries.s", include_str!("musl_entries.s")];
 
 /// Which driver to run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,69 +57,96 @@ pub enum Error {
 }
 
 /// Runs the compiler on `arguments`, and returns its exit code.
-pub fn run(language: Language, mut arguments: Vec<OsString>) -> Result<ExitCode, Error> {
-    let library = take(&mut arguments, "--library");
-    let big_endian = take(&mut arguments, "-EB");
-    take(&mut arguments, "-EL");
-    let has = |flag: &str| arguments.iter().any(|argument| argument == flag);
-    let compiler = Compiler::find(Target { big_endian, soft_float: has("-msoft-float") })?;
-    let links = inputs(&arguments).next().is_some() && !STOP_EARLY.iter().any(|flag| has(flag));
-    let executable = links && !has("-shared");
-
-    let mut command = compiler.command(language);
-    command.args(TUNING).args(["-D__nestedvm__=1", IMPORT_MACRO]);
-    if library {
-        command.args(DEBUG_INFORMATION);
+pub fn run(language: Language, arguments: Vec<OsString>) -> Result<ExitCode, Error> {
+    let mut arguments = Arguments(arguments);
+    let library = arguments.take(|argument| argument == "--library");
+    let big_endian = arguments.take(|argument| argument == "-EB");
+    // Link-time optimisation would remove the exports, since nothing calls them.
+    arguments.take(|argument| argument == "-EL" || (library && argument.starts_with("-flto")));
+    let compiler = Compiler::find(Target { big_endian, soft_float: arguments.has(&["-msoft-float"]) })?;
+    let job = Job { compiler, language, library, arguments };
+    if job.arguments.link_an_executable() {
+        job.link()
+    } else {
+        finish(job.command(language).args(&job.arguments.0))
     }
-    if has("-shared") {
-        command.arg("-fPIC");
-    }
-    if executable && !has("-static-pie") {
-        command.arg("-static");
-    }
-    if !(library && executable) {
-        return finish(command.args(&arguments));
-    }
-
-    let folder = tempfile::tempdir()?;
-    let [source, object] = ["library_main.c", "library_main.o"].map(|name| folder.path().join(name));
-    std::fs::write(&source, LIBRARY_MAIN)?;
-    let mut compile = compiler.command(Language::C);
-    compile.args(TUNING).args(arguments.iter().filter(|argument| selects_machine(argument)));
-    let status = finish(compile.args(["-g0", "-c"]).arg(&source).arg("-o").arg(&object))?;
-    if status != ExitCode::SUCCESS {
-        return Ok(status);
-    }
-    finish(command.arg(&object).args(whole_archives(&arguments)).arg("-Wl,--no-gc-sections"))
 }
 
-/// Removes `flag`, and says whether it was there.
-fn take(arguments: &mut Vec<OsString>, flag: &str) -> bool {
-    arguments.extract_if(.., |argument| argument == flag).count() > 0
+struct Job {
+    compiler: Compiler,
+    language: Language,
+    library: bool,
+    arguments: Arguments,
 }
 
-fn selects_machine(argument: &OsStr) -> bool {
-    argument.to_str().is_some_and(|text| text != "-mllvm" && (text.starts_with("-m") || text == "-fPIE"))
-}
-
-/// The positions of the input files.
-fn inputs(arguments: &[OsString]) -> impl Iterator<Item = usize> {
-    (0..arguments.len()).filter(|&index| {
-        let is_value = index > 0 && TAKE_A_VALUE.iter().any(|option| arguments[index - 1] == *option);
-        !is_value && (arguments[index] == "-" || !arguments[index].as_encoded_bytes().starts_with(b"-"))
-    })
-}
-
-/// Nothing in the link refers to a library's exports, so an archive named by path is taken whole.
-fn whole_archives(arguments: &[OsString]) -> Vec<&OsStr> {
-    let mut result: Vec<&OsStr> = arguments.iter().map(OsString::as_os_str).collect();
-    let is_archive = |index: &usize| Path::new(&arguments[*index]).extension().is_some_and(|end| end == "a");
-    let archives: Vec<usize> = inputs(arguments).filter(is_archive).collect();
-    for &index in archives.iter().rev() {
-        result.insert(index + 1, "-Wl,--no-whole-archive".as_ref());
-        result.insert(index, "-Wl,--whole-archive".as_ref());
+impl Job {
+    /// The compiler with the default flags.
+    fn command(&self, language: Language) -> Command {
+        let mut command = self.compiler.command(language);
+        let relocatable = self.arguments.has(POSITION_INDEPENDENT);
+        command.args(TUNING.iter().filter(|flag| !(relocatable && **flag == "-fno-pic")));
+        command.args(relocatable.then_some("-fPIC")).args(["-D__nestedvm__=1", IMPORT_MACRO]);
+        command.args(if self.library { DEBUG_INFORMATION } else { &[] });
+        command
     }
-    result
+
+    fn link(&self) -> Result<ExitCode, Error> {
+        let folder = tempfile::tempdir()?;
+        let wrap =
+            self.compiler.is_zig() && !self.arguments.has(POSITION_INDEPENDENT) && self.arguments.use_libc();
+        let mut inputs = Vec::new();
+        for [name, text] in
+            [self.library.then_some(LIBRARY_MAIN), wrap.then_some(MUSL_ENTRIES)].into_iter().flatten()
+        {
+            // Compiled apart, so that no debug information names the temporary folder.
+            let (source, object) = (folder.path().join(name), folder.path().join(name).with_extension("o"));
+            fs::write(&source, text)?;
+            let mut compile = self.command(Language::C);
+            compile
+                .args(self.arguments.machine())
+                .args(["-w", "-g0", "-c"])
+                .arg(source)
+                .arg("-o")
+                .arg(&object);
+            let status = finish(&mut compile)?;
+            if status != ExitCode::SUCCESS {
+                return Ok(status);
+            }
+            inputs.push(object.into_os_string());
+        }
+        inputs.extend(wrap.then(|| "-Wl,-wrap,sigsetjmp,-wrap,pipe".into()));
+        inputs.extend((!self.arguments.has(&["-static-pie"])).then(|| "-static".into()));
+        inputs.extend(if self.library {
+            self.arguments.with_whole_archives()
+        } else {
+            self.arguments.0.clone()
+        });
+        let keep = if self.library { Some(self.keep_exports(&inputs, folder.path())) } else { None };
+        finish(self.command(self.language).args(inputs).args(keep))
+    }
+
+    /// The argument that keeps a library's exports. Keeping everything would, with zig, add 200 kB of
+    /// its compiler support, so a trial link finds the exports to be named.
+    fn keep_exports(&self, inputs: &[OsString], folder: &Path) -> OsString {
+        let everything = "-Wl,--no-gc-sections";
+        let by_name = || {
+            let (trial, list) = (folder.join("trial.elf"), folder.join("exports"));
+            self.command(self.language).args(inputs).arg(everything).arg("-o").arg(&trial).output().ok()?;
+            let bytes = fs::read(trial).ok()?;
+            let mut text = String::new();
+            for symbol in Elf::parse(&bytes).ok()?.symbols().ok()? {
+                if symbol.entry.st_bind() != STB_LOCAL
+                    && matches!(symbol.entry.st_type(), STT_FUNC | STT_OBJECT)
+                {
+                    text += &format!("\"-Wl,-u,{}\"\n", symbol.name);
+                }
+            }
+            fs::write(&list, text).ok()?;
+            Some(["@".as_ref(), list.as_os_str()].into_iter().collect())
+        };
+        let repeatable = self.compiler.is_zig() && !self.arguments.has(&["-"]);
+        repeatable.then(by_name).flatten().unwrap_or_else(|| everything.into())
+    }
 }
 
 fn finish(command: &mut Command) -> Result<ExitCode, Error> {
