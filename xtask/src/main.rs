@@ -1,10 +1,12 @@
 //! The project's own commands. Each is a module with an `Args` and a `run`.
 
 mod bench;
+mod bench_library;
 mod bench_plugins;
 mod conformance;
 mod demo;
 mod dist;
+mod example;
 mod install;
 mod lint;
 mod test;
@@ -19,6 +21,8 @@ use clap::Parser;
 enum Task {
     /// Compile a C program from examples/, translate it and run the jar
     Demo,
+    /// Fetch and compile the C library that an example calls
+    Example(example::Args),
     /// Publish the plugins, the runtime and this machine's sidecar to the local Maven repository
     Install(install::Args),
     /// Write a Maven repository with the plugins, the runtime and sidecars for several platforms
@@ -27,6 +31,8 @@ enum Task {
     Bench(bench::Args),
     /// Run GCC's torture tests or Csmith's programs and compare with qemu-user
     Conformance(conformance::Args),
+    /// Measure calls, callbacks, copies and new instances of a library with JMH
+    BenchLibrary(bench_library::Args),
     /// Measure the time that the Gradle or the Maven plugin adds to a build
     BenchPlugins(bench_plugins::Args),
     /// Check formatting and run every language's linter
@@ -44,10 +50,12 @@ fn run(task: Task) -> Result<()> {
     std::env::set_current_dir(nestedvm_tests::root())?;
     match task {
         Task::Demo => demo::run(),
+        Task::Example(args) => example::run(&args),
         Task::Install(args) => install::run(&args),
         Task::Dist(args) => dist::run(&args),
         Task::Bench(args) => bench::run(&args),
         Task::Conformance(args) => conformance::run(&args),
+        Task::BenchLibrary(args) => bench_library::run(&args),
         Task::BenchPlugins(args) => bench_plugins::run(&args),
         Task::Lint(args) => lint::run(&args),
         Task::Test(args) => test::run(&args),

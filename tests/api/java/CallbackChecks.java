@@ -12,6 +12,7 @@ class CallbackChecks extends TypesChecks {
   public void importsAreAnInterface() {
     same(5.5, types.use_imports(1.5));
     same(List.of("before", "4.5"), log);
+    fails(NullPointerException.class, () -> new Types(null));
   }
 
   public void aLambdaIsAFunctionPointer() {

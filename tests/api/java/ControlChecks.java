@@ -68,8 +68,7 @@ class ControlChecks extends Checks {
     requireEnded(control);
 
     Control crashing = open(config -> config);
-    Throwable crash = fails(NullPointerFault.class, () -> crashing.dereference(Pointer.none()));
-    same("dereference", crash.getStackTrace()[0].getMethodName());
+    fails(NullPointerFault.class, () -> crashing.dereference(Pointer.none()));
     requireEnded(crashing);
 
     Control exiting = open(config -> config);

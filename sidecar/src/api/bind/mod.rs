@@ -20,7 +20,7 @@ const INTERFACE: u16 = access::PUBLIC | access::STATIC | access::INTERFACE | acc
 
 /// The classes that generated source mentions by their simple names, which C names must not hide.
 const MENTIONED: &str = "Binding Boolean Byte ByteBuffer CType Double Downcall Float GuestConfig GuestProgram \
-    Imports Integer Library Long Object Pointer Scope String Struct Stub Upcall Void";
+    Imports Integer Library Long Object Objects Pointer Scope String Struct Stub Upcall Void";
 
 /// What the runtime must know to load a file as a library.
 pub struct Startup {
@@ -141,10 +141,15 @@ impl Binder<'_> {
         let isolated = runtime("GuestConfig").call("isolated", [], runtime("GuestConfig"));
         let to_full = self.entry.delegate([vec![isolated], arguments(&owned(&short))].concat());
 
-        let imports = if has_imports { Node::Parameter(1) } else { Node::Null };
+        let imports = if has_imports {
+            let checked = [Node::Parameter(1).typed(Type::object()), Expression::text("imports")];
+            Type::class("java/util/Objects").call("requireNonNull", checked, Type::object())
+        } else {
+            Node::Null.typed(Type::object())
+        };
         let binding = self.entry.constant("$BINDING", runtime("Binding"));
         let config = Node::Parameter(0).typed(runtime("GuestConfig"));
-        let to_parent = runtime("Library").delegate([binding, config, imports.typed(Type::object())]);
+        let to_parent = runtime("Library").delegate([binding, config, imports]);
 
         let copy = runtime("Library").delegate([Node::Parameter(0).typed(runtime("Library"))]);
         let duplicate =
