@@ -80,6 +80,8 @@ pub struct Image {
     /// Function starts that `.eh_frame` and `.pdr` list, which survive stripping.
     pub function_starts: Vec<Address>,
     pub landing_pads: Vec<LandingPad>,
+    /// Some landing pad catches an exception, rather than only cleaning up.
+    pub catches: bool,
 }
 
 impl Image {
