@@ -1,7 +1,14 @@
 //! The pipeline from a loaded image to class files.
 
+use crate::ir::{Function, Table};
 use crate::load::{Address, Image};
-use std::time::Duration;
+use crate::{emit, mips, optimise};
+use rayon::prelude::*;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
+
+/// The version of the interface between generated code and the runtime.
+pub const ABI: u32 = 1;
 
 /// What to translate, and under which name.
 #[derive(Debug, Default)]
@@ -65,3 +72,66 @@ pub struct Error {
 
 /// Told of the current phase, and of how many of its steps are done out of how many.
 pub type Progress<'a> = &'a (dyn Fn(&'static str, usize, usize) + Sync);
+
+/// Times each phase and reports its progress.
+struct Phases<'a> {
+    progress: Progress<'a>,
+    timings: Vec<(&'static str, Duration)>,
+}
+
+impl Phases<'_> {
+    /// `work` is given something to call after each of its `steps`.
+    fn run<T>(&mut self, name: &'static str, steps: usize, work: impl FnOnce(&(dyn Fn() + Sync)) -> T) -> T {
+        let (start, done, progress) = (Instant::now(), AtomicUsize::new(0), self.progress);
+        progress(name, 0, steps);
+        let result = work(&|| progress(name, done.fetch_add(1, Ordering::Relaxed) + 1, steps));
+        self.timings.push((name, start.elapsed()));
+        result
+    }
+}
+
+/// Gives the same bytes for any number of threads.
+pub fn translate(image: &Image, options: &Options, progress: Progress) -> Result<Translation, Error> {
+    let mut phases = Phases { progress, timings: Vec::new() };
+    let analysis = phases.run("discover", 1, |_| mips::Analysis::new(image, options));
+    let mips::Program { functions, machine, entry } = phases.run("lift", 1, |_| analysis.lift());
+    let (lengths, syscalls) = (analysis.lengths(), analysis.syscalls());
+    drop(analysis);
+
+    let count = functions.len();
+    let liveness = phases.run("liveness", 1, |_| optimise::Liveness::new(&functions, &machine));
+    let functions: Table<_, Function> = phases.run("optimise", count, |done| {
+        let functions: Vec<_> = functions.keys().zip(functions.into_vec()).collect();
+        let optimised = functions
+            .into_par_iter()
+            .map(|(id, function)| optimise::optimise(id, &function, &liveness, image));
+        optimised.inspect(|_| done()).collect::<Vec<_>>().into()
+    });
+    drop(liveness);
+
+    let output = phases.run("emit", count, |done| {
+        emit::Context::new(image, options, &functions, optimise::may_grow_memory(&functions))
+            .emit(&entry, done)
+    });
+    let output = output.map_err(|(id, limit)| Error {
+        function: functions[id].name.clone(),
+        address: functions[id].address,
+        cause: format!("{limit}; divide the function, or build it with less inlining"),
+    })?;
+
+    let report = |((function, method_sizes), instructions): ((&Function, _), _)| FunctionReport {
+        address: function.address,
+        name: function.name.clone(),
+        instructions,
+        method_sizes,
+    };
+    let functions = functions.iter().zip(output.method_sizes).zip(lengths).map(report).collect();
+    Ok(Translation {
+        classes: output.classes,
+        functions,
+        syscalls,
+        warnings: Vec::new(),
+        timings: phases.timings,
+        listing: output.listing,
+    })
+}

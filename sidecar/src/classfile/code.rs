@@ -195,6 +195,10 @@ impl<'a> Code<'a> {
         self.emit(&[], 0, Some(local.kind))
     }
 
+    pub fn load_parameter(&mut self, index: usize) -> &mut Self {
+        self.load(self.parameter(index))
+    }
+
     pub fn store(&mut self, local: Local) -> &mut Self {
         debug_assert_eq!(self.top().opcode_offset(), local.kind.opcode_offset());
         self.assigned[usize::from(local.slot)] |= self.straight;

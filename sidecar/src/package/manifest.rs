@@ -120,7 +120,7 @@ impl Manifest {
                 group: GROUP.to_owned(),
                 name: NAME.to_owned(),
                 version: VERSION.to_owned(),
-                abi: super::interim::ABI,
+                abi: crate::translate::ABI,
                 bundled: layout.bundle_runtime,
             },
             warnings: translation.warnings.clone(),

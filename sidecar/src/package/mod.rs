@@ -2,7 +2,6 @@
 
 mod analysis;
 mod frames;
-mod interim;
 mod jar;
 mod manifest;
 mod names;

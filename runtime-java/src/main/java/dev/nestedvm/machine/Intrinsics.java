@@ -1,0 +1,164 @@
+package dev.nestedvm.machine;
+
+import java.util.Arrays;
+import java.util.Objects;
+
+/**
+ * Small routines that generated code calls. Those on memory take the array and the guest address of
+ * its first byte, and throw {@link IndexOutOfBoundsException} as any other guest access does.
+ */
+public final class Intrinsics {
+  private static final int DIVISION_BY_ZERO = 7;
+
+  /** Below this length a loop beats setting up a library call. */
+  private static final int SHORT = 16;
+
+  private Intrinsics() {}
+
+  /** Reads a general register, {@code hi} or {@code lo}. */
+  public static int word(Cpu cpu, int register) {
+    return cpu.r[register];
+  }
+
+  /** Reads a floating-point register. */
+  public static float single(Cpu cpu, int register) {
+    return Float.intBitsToFloat(cpu.f[register]);
+  }
+
+  /** Reads an even floating-point register and the one after it. */
+  public static double pair(Cpu cpu, int register) {
+    return Double.longBitsToDouble((long) cpu.f[register + 1] << 32 | cpu.f[register] & 0xffffffffL);
+  }
+
+  /** Writes what {@link #word} reads. */
+  public static void set(Cpu cpu, int register, int value) {
+    cpu.r[register] = value;
+  }
+
+  /** Writes what {@link #single} reads. */
+  public static void set(Cpu cpu, int register, float value) {
+    cpu.f[register] = Float.floatToRawIntBits(value);
+  }
+
+  /** Writes what {@link #pair} reads. */
+  public static void set(Cpu cpu, int register, double value) {
+    long bits = Double.doubleToRawLongBits(value);
+    cpu.f[register] = (int) bits;
+    cpu.f[register + 1] = (int) (bits >> 32);
+  }
+
+  /** Faults if lowering the stack pointer has overrun the stack. */
+  public static void checkStack(Cpu cpu, int before, int after) {
+    if (after < cpu.stackLimit) {
+      cpu.stackExceeded(before, after);
+    }
+  }
+
+  /** Reads the cycle counter, which is a clock. */
+  public static int cycles() {
+    return (int) System.nanoTime();
+  }
+
+  /** Rounds toward zero. A NaN or a value out of range gives the largest integer. */
+  public static int truncate(double value) {
+    return value > Integer.MIN_VALUE - 1.0 ? (int) value : Integer.MAX_VALUE;
+  }
+
+  /** Decodes a list of addresses, eight hexadecimal digits each. */
+  public static int[] addresses(String digits) {
+    int[] addresses = new int[digits.length() / 8];
+    for (int i = 0; i < addresses.length; i++) {
+      addresses[i] = Integer.parseUnsignedInt(digits, 8 * i, 8 * i + 8, 16);
+    }
+    return addresses;
+  }
+
+  /** C's {@code memmove} and {@code memcpy}. */
+  public static int memmove(byte[] mem, int base, int to, int from, int length) {
+    if (length != 0) {
+      try {
+        System.arraycopy(mem, from - base, mem, to - base, length);
+      } catch (IndexOutOfBoundsException outside) {
+        checkRange(mem, from - base, length);
+        checkRange(mem, to - base, length);
+      }
+    }
+    return to;
+  }
+
+  /** C's {@code memset}. */
+  public static int memset(byte[] mem, int base, int to, int value, int length) {
+    int start = to - base;
+    if (length != 0) {
+      checkRange(mem, start, length);
+      for (int i = start; i < start + length; i++) {
+        mem[i] = (byte) value;
+      }
+    }
+    return to;
+  }
+
+  /** C's {@code memcmp}, which gives the difference of the first bytes that differ. */
+  public static int memcmp(byte[] mem, int base, int left, int right, int length) {
+    int a = left - base;
+    int b = right - base;
+    int same = 0;
+    if (length >= SHORT && (a | b) >= 0 && Math.max(a, b) <= mem.length - length) {
+      same = Arrays.mismatch(mem, a, a + length, mem, b, b + length);
+      if (same < 0) {
+        return 0;
+      }
+    }
+    for (; same != length; same++) {
+      if (mem[a + same] != mem[b + same]) {
+        return (mem[a + same] & 0xff) - (mem[b + same] & 0xff);
+      }
+    }
+    return 0;
+  }
+
+  /** C's {@code strlen}. */
+  public static int strlen(byte[] mem, int base, int string) {
+    int start = string - base;
+    int end = start;
+    while (mem[end] != 0) {
+      end++;
+    }
+    return end - start;
+  }
+
+  /** Throws with the first index that is out of range, from which a fault takes its address. */
+  private static void checkRange(byte[] mem, int start, int length) {
+    Objects.checkIndex(start, mem.length);
+    if (length < 0 || length > mem.length - start) {
+      Objects.checkIndex(mem.length, mem.length);
+    }
+  }
+
+  /** Signed 64-bit division. */
+  public static long divide(Cpu cpu, long dividend, long divisor) {
+    return dividend / nonZero(cpu, divisor);
+  }
+
+  /** The remainder of signed 64-bit division. */
+  public static long remainder(Cpu cpu, long dividend, long divisor) {
+    return dividend % nonZero(cpu, divisor);
+  }
+
+  /** Unsigned 64-bit division. */
+  public static long divideUnsigned(Cpu cpu, long dividend, long divisor) {
+    return Long.divideUnsigned(dividend, nonZero(cpu, divisor));
+  }
+
+  /** The remainder of unsigned 64-bit division. */
+  public static long remainderUnsigned(Cpu cpu, long dividend, long divisor) {
+    return Long.remainderUnsigned(dividend, nonZero(cpu, divisor));
+  }
+
+  private static long nonZero(Cpu cpu, long divisor) {
+    if (divisor == 0) {
+      throw cpu.trap(0, DIVISION_BY_ZERO);
+    }
+    return divisor;
+  }
+}

@@ -1,0 +1,157 @@
+//! Variables: the guest's registers, and a function's private temporaries and stack slots.
+
+use super::Routine;
+use std::ops::{BitAnd, BitOr, BitOrAssign, Sub};
+
+/// Registers come first, and mean the same in every function.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Variable(pub u8);
+
+impl Variable {
+    pub const COUNT: usize = 256;
+
+    pub fn index(self) -> usize {
+        usize::from(self.0)
+    }
+}
+
+impl std::fmt::Debug for Variable {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "r{}", self.0)
+    }
+}
+
+/// A set of variables.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Variables([u128; 2]);
+
+impl Variables {
+    pub const NONE: Self = Self([0; 2]);
+    pub const ALL: Self = Self([!0; 2]);
+
+    pub const fn of(variables: &[Variable]) -> Self {
+        let (mut set, mut next) = (Self::NONE, 0);
+        while next < variables.len() {
+            set.insert(variables[next]);
+            next += 1;
+        }
+        set
+    }
+
+    /// From `first` to `last` inclusive, both below 127.
+    pub const fn range(first: Variable, last: Variable) -> Self {
+        Self([(2 << last.0) - (1 << first.0), 0])
+    }
+
+    pub const fn plus(self, other: Self) -> Self {
+        Self([self.0[0] | other.0[0], self.0[1] | other.0[1]])
+    }
+
+    pub const fn insert(&mut self, variable: Variable) {
+        self.0[variable.0 as usize / 128] |= 1 << (variable.0 % 128);
+    }
+
+    /// Whether it was there.
+    pub fn remove(&mut self, variable: Variable) -> bool {
+        let present = self.contains(variable);
+        self.0[variable.index() / 128] &= !(1 << (variable.0 % 128));
+        present
+    }
+
+    pub fn contains(&self, variable: Variable) -> bool {
+        self.0[variable.index() / 128] >> (variable.0 % 128) & 1 != 0
+    }
+
+    pub fn iter(mut self) -> impl Iterator<Item = Variable> {
+        std::iter::from_fn(move || {
+            let half = self.0.iter().position(|&bits| bits != 0)?;
+            let bit = self.0[half].trailing_zeros();
+            self.0[half] &= self.0[half] - 1;
+            Some(Variable(half as u8 * 128 + bit as u8))
+        })
+    }
+}
+
+impl BitOr for Variables {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        self.plus(other)
+    }
+}
+
+impl BitOrAssign for Variables {
+    fn bitor_assign(&mut self, other: Self) {
+        *self = *self | other;
+    }
+}
+
+impl BitAnd for Variables {
+    type Output = Self;
+
+    fn bitand(self, other: Self) -> Self {
+        Self([self.0[0] & other.0[0], self.0[1] & other.0[1]])
+    }
+}
+
+impl Sub for Variables {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self([self.0[0] & !other.0[0], self.0[1] & !other.0[1]])
+    }
+}
+
+impl FromIterator<Variable> for Variables {
+    fn from_iter<I: IntoIterator<Item = Variable>>(variables: I) -> Self {
+        let mut set = Self::NONE;
+        variables.into_iter().for_each(|variable| set.insert(variable));
+        set
+    }
+}
+
+/// A place in the runtime where a register can be left.
+#[derive(Clone, Copy)]
+pub struct Home {
+    pub read: Routine,
+    pub write: Routine,
+    /// The routines' first argument, if they take one.
+    pub index: Option<i32>,
+}
+
+/// What the passes need to know of a front end's registers.
+#[derive(Clone, Copy)]
+pub struct Machine {
+    pub registers: Variables,
+    /// The registers in which functions usually return results.
+    pub results: Variables,
+    /// Those that hold a result only if a caller plainly reads one there.
+    pub rare_results: Variables,
+    /// Those that the whole program keeps variables in.
+    pub globals: Variables,
+    /// The result register that is never a parameter unless it is plainly read.
+    pub first_result: Variable,
+    /// A register's place in the register file.
+    pub home: fn(Variable) -> Home,
+    /// Where a result travels when it is not the JVM's return value.
+    pub result_home: fn(Variable) -> Home,
+}
+
+/// How a function is called, as whole-program liveness found it.
+#[derive(Clone, Copy, Default)]
+pub struct Signature {
+    /// The parameters, in order.
+    pub inputs: Variables,
+    /// Result registers that it may merely hand back unchanged. They wait in their result homes.
+    pub home_inputs: Variables,
+    /// The first is the return value, and the rest travel in their result homes.
+    pub outputs: Variables,
+    /// The registers that it or its callees may change.
+    pub clobbers: Variables,
+}
+
+impl Signature {
+    pub fn result(&self) -> Option<Variable> {
+        self.outputs.iter().next()
+    }
+}

@@ -1,0 +1,61 @@
+//! Guesses how often each block and edge runs, from the shape of the code alone.
+
+use crate::ir::{Block, Exit, Flow, Function, Loops, Op, Table};
+use smallvec::SmallVec;
+
+const ROUNDS_PER_LOOP: f32 = 8.0;
+/// The odds of an edge, against those of an ordinary one.
+const INTO_CALL: f32 = 0.35;
+const INTO_FAILURE: f32 = 0.001;
+const OUT_OF_LOOP: f32 = 0.12;
+/// Keeps the estimates of deep nests and long chains in range.
+const RANGE: (f32, f32) = (1e-12, 1e12);
+
+pub struct Estimate {
+    pub blocks: Table<Block, f32>,
+    pub edges: Table<Block, SmallVec<[f32; 2]>>,
+}
+
+impl Estimate {
+    pub fn new(function: &Function, flow: &Flow, loops: &Loops) -> Estimate {
+        let count = function.blocks.len();
+        let (mut fails, mut calls) = (Table::filled(count, false), Table::filled(count, false));
+        for &block in flow.order.iter().rev() {
+            let data = &function.blocks[block];
+            fails[block] = !matches!(data.exit, Exit::Return) && data.successors().all(|next| fails[next]);
+            calls[block] = data.nodes.iter().any(|&node| matches!(function.op(node), Op::Call(_)));
+        }
+
+        let mut estimate =
+            Estimate { blocks: Table::filled(count, 0.0), edges: Table::filled(count, SmallVec::new()) };
+        estimate.blocks[Block::ENTRY] = 1.0;
+        // How often each loop is entered. No exit can be taken more often.
+        let mut entered = Table::filled(count, 0.0);
+        for &block in &flow.order {
+            let data = &function.blocks[block];
+            entered[block] = estimate.blocks[block];
+            let frequency = (entered[block] * if flow.is_header(block) { ROUNDS_PER_LOOP } else { 1.0 })
+                .clamp(RANGE.0, RANGE.1);
+            let odds = |(index, next): (usize, Block)| match data.exit {
+                Exit::Catch(_) if index == 1 => INTO_FAILURE,
+                _ if fails[next] && !fails[block] => INTO_FAILURE,
+                _ if loops.is_exit(block, next) => OUT_OF_LOOP,
+                Exit::Branch if calls[next] && flow.arrivals[next].len() == 1 => INTO_CALL,
+                _ => 1.0,
+            };
+            let mut edges: SmallVec<[f32; 2]> = data.successors().enumerate().map(odds).collect();
+            let total: f32 = edges.iter().sum();
+            for (edge, next) in edges.iter_mut().zip(data.successors()) {
+                *edge *= frequency / total;
+                if let Some(header) = loops.innermost[block].filter(|_| loops.is_exit(block, next)) {
+                    *edge = edge.min(entered[header]);
+                }
+                if !flow.is_back_edge(block, next) {
+                    estimate.blocks[next] += *edge;
+                }
+            }
+            (estimate.blocks[block], estimate.edges[block]) = (frequency, edges);
+        }
+        estimate
+    }
+}

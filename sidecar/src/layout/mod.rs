@@ -1,0 +1,58 @@
+//! Arranges an SSA function for the JVM: expression trees, methods that HotSpot will compile, and
+//! variables. Every emitter starts from here.
+
+mod frequency;
+mod live;
+mod pieces;
+mod size;
+mod split;
+mod trees;
+mod variables;
+
+pub use pieces::{Piece, Pieces};
+pub use trees::{Trees, may_branch};
+pub use variables::{Slot, Storage, Variables};
+
+use crate::ir::{Block, Flow, Function, Loops, Table};
+
+/// HotSpot never compiles a method of more bytes than this.
+pub const LARGEST_METHOD: usize = 8000;
+
+pub struct Layout {
+    pub function: Function,
+    pub flow: Flow,
+    pub loops: Loops,
+    /// An estimate of how often each block runs in one call.
+    pub frequency: Table<Block, f32>,
+    pub trees: Trees,
+    pub pieces: Pieces,
+    pub variables: Variables,
+}
+
+impl Layout {
+    /// Calls `emit` with smaller and smaller pieces, until it finds that all fit and returns `Some`.
+    pub fn fit<T>(function: &Function, mut emit: impl FnMut(&Layout) -> Option<T>) -> Option<T> {
+        let budgets = std::iter::successors(Some(crate::tune("BUDGET", 7000)), |budget| {
+            Some(budget * 3 / 4).filter(|&budget| budget > 1000)
+        });
+        let whole = (size::of_function(function) < crate::tune("WHOLE", 9000)).then_some(None);
+        whole
+            .into_iter()
+            .chain(budgets.map(Some))
+            .find_map(|budget| emit(&Layout::new(function.clone(), budget)))
+    }
+
+    fn new(mut function: Function, budget: Option<usize>) -> Layout {
+        if budget.is_some() {
+            split::prepare(&mut function);
+        }
+        let flow = Flow::new(&function);
+        let loops = Loops::new(&flow);
+        let estimate = frequency::Estimate::new(&function, &flow, &loops);
+        let trees = Trees::new(&function, &flow);
+        let owners = budget.map(|budget| split::partition(&function, &flow, &trees, &estimate, budget));
+        let pieces = Pieces::new(&function, &flow, &estimate, owners);
+        let variables = Variables::new(&function, &flow, &trees, &pieces);
+        Layout { function, flow, loops, frequency: estimate.blocks, trees, pieces, variables }
+    }
+}

@@ -1,0 +1,395 @@
+//! Follows one function's control flow until what is known at each block settles.
+
+use super::evaluate::Evaluator;
+use super::shape::*;
+use super::state::{Known, State};
+use super::{Knowledge, tables};
+use crate::ir::{Access, Comparison, Variable};
+use crate::load::Address;
+use crate::mips::decode::decode;
+use crate::mips::instruction::{Alu, Control, Datum, Instruction, Operand, Target, Test};
+use crate::mips::registers::{FP, RA, SP, T9, ZERO};
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+/// Longer runs are cut, so that any block fits in a method.
+const LONGEST_RUN: usize = 48;
+/// A block with one way in takes each new state whole. After this many it joins them, so all settles.
+const MOST_REPLACEMENTS: u32 = 32;
+
+struct Leader {
+    state: Box<State>,
+    /// The instruction that leads here, while there is only one.
+    source: Option<Address>,
+    arrivals: u32,
+    /// Where the last walk from here stopped.
+    end: Address,
+}
+
+/// What an earlier attempt at the function taught.
+#[derive(Default, Clone, PartialEq)]
+struct Lessons {
+    tables: BTreeSet<Address>,
+    /// The addresses after calls that cannot return, since the code there expects no frame.
+    dead_returns: BTreeSet<Address>,
+    /// Labels whose addresses the code computes.
+    labels: BTreeSet<Address>,
+}
+
+pub(super) struct Explorer<'a> {
+    knowledge: &'a Knowledge<'a>,
+    evaluator: Evaluator<'a>,
+    /// From its entry to the end of its symbol, or to the next known function.
+    extent: Range<Address>,
+    leaders: BTreeMap<Address, Leader>,
+    pending: BTreeSet<Address>,
+    lessons: Lessons,
+    /// The states have settled, and `pending` takes the blocks that the walk really reaches.
+    settled: bool,
+    /// Nothing else can write to a frame that does not escape.
+    trusts_slots: bool,
+}
+
+/// Returns `None` if `doubtful` and the code does not act like a function.
+pub fn explore(knowledge: &Knowledge, entry: Address, doubtful: bool) -> Option<Shape> {
+    let mut lessons = Lessons::default();
+    loop {
+        let mut explorer = Explorer {
+            knowledge,
+            evaluator: Evaluator::new(knowledge.image, entry),
+            extent: knowledge.extent(entry),
+            leaders: BTreeMap::new(),
+            pending: BTreeSet::new(),
+            lessons: lessons.clone(),
+            settled: false,
+            trusts_slots: false,
+        };
+        explorer.arrive(entry, &State::at_entry(), Address(0));
+        while let Some(start) = explorer.pending.pop_first() {
+            explorer.walk(start);
+            if doubtful && explorer.evaluator.implausible {
+                return None;
+            }
+        }
+        let mut shape = explorer.record();
+        if !shape.frame.escapes && shape.calls().any(|call| matches!(call.0, Callee::Indirect(Some(_)))) {
+            explorer.trusts_slots = true;
+            shape = explorer.record();
+        }
+        let tables_overlap = (shape.tables.iter()).any(|words| {
+            explorer
+                .lessons
+                .tables
+                .range(words.start.offset(4)..)
+                .next()
+                .is_some_and(|next| *next < words.end)
+        });
+        if shape.is_open() {
+            explorer
+                .lessons
+                .labels
+                .extend(shape.pointers.iter().filter(|&label| explorer.extent.contains(label)));
+        }
+        if !tables_overlap {
+            explorer.lessons.tables.clone_from(&lessons.tables);
+        }
+        if explorer.lessons == lessons {
+            return Some(shape).filter(|shape| !(doubtful && shape.leaves()));
+        }
+        lessons = explorer.lessons;
+    }
+}
+
+impl Explorer<'_> {
+    fn record(&mut self) -> Shape {
+        let entry = self.extent.start;
+        (self.evaluator.shape, self.settled) = (Shape { entry, ..Shape::default() }, true);
+        let mut runs = BTreeMap::new();
+        self.pending.insert(entry);
+        while let Some(start) = self.pending.pop_first() {
+            runs.entry(start).or_insert_with(|| self.walk(start));
+        }
+        let mut shape = std::mem::take(&mut self.evaluator.shape);
+        shape.runs = runs.into_values().collect();
+        shape
+    }
+
+    fn arrive(&mut self, target: Address, state: &State, source: Address) {
+        if self.settled {
+            return self.confirm(target, state);
+        }
+        let Some(leader) = self.leaders.get_mut(&target) else {
+            // A run that passed over this address must now stop at it.
+            let over = self.leaders.range(..target).rev().take(2).filter(|(_, leader)| leader.end > target);
+            self.pending.extend(over.map(|(start, _)| *start).chain([target]));
+            self.leaders.insert(
+                target,
+                Leader { state: Box::new(state.clone()), source: Some(source), arrivals: 1, end: target },
+            );
+            return;
+        };
+        if matches!((leader.state.get(SP), state.get(SP)), (Known::Stack(a), Known::Stack(b)) if (a == 0) != (b == 0))
+        {
+            self.lessons.dead_returns.insert(target);
+        }
+        leader.arrivals += 1;
+        let changed = if leader.source == Some(source) && leader.arrivals < MOST_REPLACEMENTS {
+            std::mem::replace(&mut *leader.state, state.clone()) != *state
+        } else {
+            leader.source = None;
+            leader.state.join(state)
+        };
+        if changed {
+            self.pending.insert(target);
+        }
+    }
+
+    /// Notes the addresses that a join loses track of.
+    fn confirm(&mut self, target: Address, state: &State) {
+        let leader = self.leaders.entry(target).or_insert_with(|| Leader {
+            state: Box::new(state.clone()),
+            source: None,
+            arrivals: 1,
+            end: target,
+        });
+        let lost = |register| leader.state.get(register) != state.get(register);
+        if lost(T9) && !matches!(state.get(T9), Known::Survivor(_)) {
+            self.evaluator.take_address(state.get(T9));
+        }
+        let loses_frame =
+            |&register: &Variable| lost(register) && matches!(state.get(register), Known::Stack(_));
+        self.evaluator.shape.frame.escapes |= [SP, FP].iter().any(loses_frame);
+        self.pending.insert(target);
+    }
+
+    fn fetch(&self, at: Address) -> Instruction {
+        let image = self.knowledge.image;
+        image.word(at).filter(|_| image.is_code(at)).map_or(Instruction::Illegal, |word| decode(word, at))
+    }
+
+    fn walk(&mut self, start: Address) -> Run {
+        let mut state = State::clone(&self.leaders[&start].state);
+        let next_leader = self.leaders.range(start.offset(1)..).next().map(|leader| *leader.0);
+        let (mut at, mut steps) = (start, Vec::new());
+        let end = loop {
+            if at == start && state.get(SP) == Known::Stack(0) && self.is_other_function(start) {
+                break End::TailCall(start);
+            }
+            if Some(at) == next_leader || steps.len() == LONGEST_RUN {
+                self.arrive(at, &state, at.offset(-4));
+                break End::FallInto(at);
+            }
+            match self.fetch(at) {
+                Instruction::Control(control) => {
+                    self.covers(start, at);
+                    break self.control(state, at, control, &mut steps);
+                }
+                Instruction::Store { datum: Datum::Int(Access::I32, RA), base: SP, .. }
+                    if state.get(RA) == Known::StaleLink =>
+                {
+                    break End::Unreachable(at);
+                }
+                Instruction::Illegal => break End::Unreachable(at),
+                instruction => {
+                    steps.push(Step {
+                        at,
+                        instruction,
+                        note: self.evaluator.step(&mut state, at, instruction),
+                    });
+                    if let Instruction::Trap { test: Test::Always, .. } = instruction {
+                        break End::Unreachable(at);
+                    }
+                }
+            }
+            at = at.offset(4);
+        };
+        self.covers(start, at);
+        Run { start, steps, end }
+    }
+
+    fn covers(&mut self, start: Address, last: Address) {
+        self.leaders.entry(start).and_modify(|leader| leader.end = last.offset(4));
+    }
+
+    fn is_other_function(&self, address: Address) -> bool {
+        (self.knowledge.entries.contains(&address) || !self.knowledge.is_translatable(address))
+            && !self.knowledge.is_merged(self.extent.start, address)
+    }
+
+    fn control(&mut self, mut state: State, at: Address, control: Control, steps: &mut Vec<Step>) -> End {
+        let (slot, next) = (at.offset(4), at.offset(8));
+        let instruction = self.fetch(slot);
+        if matches!(instruction, Instruction::Control(_) | Instruction::Illegal) && !control.likely {
+            return End::Unreachable(slot);
+        }
+        self.evaluator.step(&mut state, at, Instruction::Control(control));
+        let target = match control.target {
+            Target::Fixed(address) => Known::Constant(address.0),
+            Target::Register(register) => state.get(register),
+        };
+        if let Some(link) = control.link {
+            state.set(link, Known::Constant(next.0));
+            self.evaluator.shape.written.insert(link);
+        }
+        let bound = bound(steps, control.test);
+        if control.test != Test::Always {
+            let mut state = state.clone();
+            if let Some((register, limit, false)) = bound {
+                state.set(register, limit);
+            }
+            if !control.likely {
+                self.evaluator.step(&mut state, slot, instruction);
+            }
+            self.arrive(next, &state, slot);
+        }
+        let note = self.evaluator.step(&mut state.clone(), slot, instruction);
+        steps.push(Step { at: slot, instruction, note });
+        if let Some((register, limit, true)) = bound {
+            state.set(register, limit);
+        }
+        self.evaluator.step(&mut state, slot, instruction);
+
+        let taken = match (control.target, control.link) {
+            // `bltzal zero` only reads the program counter.
+            _ if control.test == Test::Ints(Comparison::LESS, ZERO, Operand::Register(ZERO)) => {
+                Transfer::Unreachable
+            }
+            (Target::Fixed(address), Some(_)) if self.reads_own_address(next, address) => {
+                Transfer::Goto(address)
+            }
+            (_, Some(_)) => self.call(&mut state, at, target),
+            (Target::Fixed(address), None) => Transfer::Goto(address),
+            (Target::Register(register), None) => self.jump(&mut state, register, target),
+        };
+        match &taken {
+            Transfer::Goto(label) => self.arrive(*label, &state, at),
+            Transfer::Switch(cases) => {
+                let labels: BTreeSet<Address> = cases.iter().map(|case| case.1).collect();
+                labels.into_iter().for_each(|label| self.arrive(label, &state, at));
+            }
+            Transfer::Computed { labels, .. } => {
+                labels.iter().for_each(|&label| self.arrive(label, &state, at))
+            }
+            _ => {}
+        }
+        End::Control { at, control, taken }
+    }
+
+    /// Whether a `bal` only steps over data, or over nothing.
+    fn reads_own_address(&self, next: Address, target: Address) -> bool {
+        let loads_from_link =
+            |index| matches!(self.fetch(target.offset(4 * index)), Instruction::Load { base: RA, .. });
+        // A call that never returns may be the last thing before its callee.
+        let is_function = self.knowledge.image.function_starts.binary_search(&target).is_ok()
+            || !self.knowledge.image.symbols_at(target).is_empty();
+        let uses_link = |index| {
+            self.fetch(target.offset(4 * index)).operands().any(|register| register == RA)
+                && matches!(self.fetch(target.offset(4 * index)), Instruction::Alu { .. })
+        };
+        target == next && !is_function && (0..4).any(uses_link)
+            || (next..next.offset(64)).contains(&target) && (0..2).any(loads_from_link)
+    }
+
+    fn callee(&self, target: Known) -> Callee {
+        match target {
+            Known::Constant(address) => Callee::Direct(Address(address)),
+            Known::Guess(address) if self.trusts_slots => Callee::Direct(Address(address)),
+            _ => Callee::Indirect(
+                target.constant().map(Address).filter(|&guess| self.knowledge.image.is_code(guess)),
+            ),
+        }
+    }
+
+    fn call(&mut self, state: &mut State, at: Address, target: Known) -> Transfer {
+        let (callee, next) = (self.callee(target), at.offset(8));
+        state.return_from_call();
+        let returns = !matches!(callee, Callee::Direct(address) if self.knowledge.never_return.contains(&address))
+            && !self.knowledge.certain_entries.contains(&next)
+            && !self.lessons.dead_returns.contains(&next);
+        if returns {
+            self.arrive(next, state, at);
+        }
+        let pad = self.knowledge.landing_pad(next);
+        if let Some(pad) = pad {
+            self.arrive(pad, state, at);
+        }
+        Transfer::Call { callee, returns, pad }
+    }
+
+    /// Tells apart the many things that `jr` does.
+    fn jump(&mut self, state: &mut State, register: Variable, target: Known) -> Transfer {
+        let has_frame_pointer = matches!(state.get(FP), Known::Stack(_));
+        let is_return = register == RA || target == Known::Entry(RA);
+        let may_be_tail_call = register == T9 && state.get(SP) == Known::Stack(0);
+        if let Known::Case(case) = target {
+            let table = tables::read(self.knowledge.image, case, &self.extent, &self.lessons.tables);
+            // In a tail call, a table of functions is more likely than one of labels.
+            if !table.cases.is_empty() && (!may_be_tail_call || table.exact && case.addend != 0) {
+                self.lessons.tables.insert(case.table);
+                self.evaluator.shape.tables.push(table.words);
+                return match table.constant {
+                    true if case.latest => Transfer::Switch(table.cases),
+                    true => Transfer::Computed {
+                        labels: sorted(table.cases.iter().map(|case| case.1)),
+                        open: false,
+                    },
+                    false => Transfer::Computed { labels: self.labels(), open: true },
+                };
+            }
+        }
+        match (state.get(SP), target) {
+            (Known::Stack(_), Known::StaleLink) => Transfer::Unreachable,
+            (Known::Stack(_), Known::Constant(label))
+                if self.is_own_label(Address(label), may_be_tail_call) =>
+            {
+                if label == self.extent.start.0 && register == T9 {
+                    state.set(T9, Known::Entry(T9));
+                }
+                Transfer::Goto(Address(label))
+            }
+            (Known::Stack(0), _) if is_return && !matches!(target, Known::Case(_)) => Transfer::Return,
+            (Known::Stack(0), _) if may_be_tail_call => Transfer::TailCall(self.callee(target)),
+            (Known::Stack(_), Known::Entry(RA)) => Transfer::Return,
+            (Known::Stack(_), _) => Transfer::Computed { labels: self.labels(), open: true },
+            _ if has_frame_pointer => Transfer::Computed { labels: self.labels(), open: true },
+            (sp, _) => Transfer::Leave { may_return: sp != Known::Loaded && is_return },
+        }
+    }
+
+    fn is_own_label(&self, label: Address, may_be_tail_call: bool) -> bool {
+        self.knowledge.is_translatable(label)
+            && (!may_be_tail_call || self.knowledge.is_merged(self.extent.start, label))
+    }
+
+    /// Every place in the function that data or its own code points to.
+    fn labels(&self) -> Vec<Address> {
+        let inside = self.extent.start.offset(4)..self.extent.end.max(self.extent.start.offset(4));
+        let in_data = self.knowledge.data_pointers.range(inside).map(|pointer| *pointer.0);
+        sorted(in_data.chain(self.lessons.labels.iter().copied()))
+    }
+}
+
+fn sorted(labels: impl Iterator<Item = Address>) -> Vec<Address> {
+    labels.collect::<BTreeSet<_>>().into_iter().collect()
+}
+
+/// For a branch on a range check: the register checked, its range, and on which edge that holds.
+fn bound(steps: &[Step], test: Test) -> Option<(Variable, Known, bool)> {
+    let Test::Ints(comparison @ (Comparison::EQUAL | Comparison::NOT_EQUAL), flag, Operand::Register(ZERO)) =
+        test
+    else {
+        return None;
+    };
+    let check = steps.iter().rposition(|step| step.instruction.written().contains(flag))?;
+    let Instruction::Alu {
+        op: Alu::Set(Comparison::BELOW),
+        left,
+        right: Operand::Immediate(limit @ 2..0x8000),
+        ..
+    } = steps[check].instruction
+    else {
+        return None;
+    };
+    let unchanged = steps[check..].iter().all(|step| !step.instruction.written().contains(left));
+    unchanged.then_some((left, Known::AtMost(limit - 1), comparison == Comparison::NOT_EQUAL))
+}

@@ -1,0 +1,293 @@
+//! Finds the functions that a program can reach, with or without symbols.
+//!
+//! A function that is missed costs only speed, since the interpreter runs it.
+
+mod evaluate;
+mod explore;
+pub mod shape;
+mod state;
+mod tables;
+
+use super::decode::decode;
+use super::graph;
+use super::instruction::{Control, Instruction, Test};
+use crate::load::{Address, Image};
+use explore::explore;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use shape::{Callee, Shape, Transfer};
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+/// The reachable functions, sorted by address.
+pub struct Discovery {
+    pub shapes: Vec<Shape>,
+    /// Those that a pointer, the kernel or Java may call.
+    pub address_taken: BTreeSet<Address>,
+}
+
+/// What is known of the whole program while a function is explored.
+struct Knowledge<'a> {
+    image: &'a Image,
+    host_functions: &'a [Address],
+    follows_landing_pads: bool,
+    /// Every word of data that points into code, by its target, with the places that hold it.
+    data_pointers: BTreeMap<Address, Vec<Address>>,
+    entries: BTreeSet<Address>,
+    /// Entries that rest on more than a pointer.
+    certain_entries: FxHashSet<Address>,
+    never_return: FxHashSet<Address>,
+    /// Functions in a cycle of tail calls, each with the cycle's number. They share their blocks.
+    tail_cycles: FxHashMap<Address, usize>,
+}
+
+impl Knowledge<'_> {
+    fn is_translatable(&self, address: Address) -> bool {
+        self.image.is_code(address) && !self.host_functions.contains(&address)
+    }
+
+    fn is_merged(&self, function: Address, other: Address) -> bool {
+        function == other
+            || self
+                .tail_cycles
+                .get(&function)
+                .is_some_and(|cycle| self.tail_cycles.get(&other) == Some(cycle))
+    }
+
+    fn extent(&self, entry: Address) -> Range<Address> {
+        let size =
+            self.image.symbols_at(entry).iter().map(|symbol| symbol.size).max().filter(|&size| size > 0);
+        let mut later = self.entries.range(entry.offset(1)..);
+        let next = later.find(|next| self.certain_entries.contains(next));
+        entry
+            ..size.map_or(next.copied().unwrap_or(Address(u32::MAX)), |size| {
+                Address(entry.0.saturating_add(size))
+            })
+    }
+
+    fn landing_pad(&self, return_address: Address) -> Option<Address> {
+        let (pads, call) = (&self.image.landing_pads, return_address.offset(-1));
+        let last = pads[..pads.partition_point(|pad| pad.calls.start <= call)].last()?;
+        (self.follows_landing_pads && last.calls.contains(&call)).then_some(last.pad)
+    }
+
+    /// Whether a pointer to an address that nothing else marks could be a function's.
+    fn could_start_function(&self, address: Address) -> bool {
+        let symbols = &self.image.symbols;
+        let before = symbols[..symbols.partition_point(|symbol| symbol.address < address)].last();
+        let instruction = |back: i32| {
+            let at = address.offset(-4 * back);
+            self.image
+                .word(at)
+                .filter(|_| self.image.is_code(at))
+                .map_or(Instruction::Illegal, |word| decode(word, at))
+        };
+        before.is_none_or(|symbol| address.0 - symbol.address.0 >= symbol.size)
+            && (matches!(instruction(1), Instruction::Nop | Instruction::Illegal | Instruction::Trap { .. })
+                || matches!(instruction(2), Instruction::Control(Control { test: Test::Always, .. })))
+    }
+}
+
+struct Search<'a> {
+    knowledge: Knowledge<'a>,
+    shapes: BTreeMap<Address, Shape>,
+    /// Pointer targets that have been looked at, whatever came of it.
+    considered: FxHashSet<Address>,
+}
+
+/// `roots` are called from outside. `host_functions` are never entered.
+pub fn discover(
+    image: &Image,
+    roots: &[Address],
+    host_functions: &[Address],
+    follows_landing_pads: bool,
+) -> Discovery {
+    let listed =
+        image.symbols.iter().map(|symbol| symbol.address).chain(image.function_starts.iter().copied());
+    let entries: BTreeSet<Address> =
+        listed.chain(roots.iter().copied()).filter(|&entry| image.is_code(entry)).collect();
+    let knowledge = Knowledge {
+        image,
+        host_functions,
+        follows_landing_pads,
+        data_pointers: data_pointers(image),
+        certain_entries: entries.iter().copied().collect(),
+        entries,
+        never_return: FxHashSet::default(),
+        tail_cycles: FxHashMap::default(),
+    };
+    let mut search = Search { knowledge, shapes: BTreeMap::new(), considered: FxHashSet::default() };
+    let mut pointers: Vec<Address> =
+        roots.iter().chain(search.knowledge.data_pointers.keys()).copied().collect();
+    let mut pending = Vec::new();
+    loop {
+        let (certain, doubtful) =
+            pointers.iter().partition(|pointer| search.knowledge.certain_entries.contains(pointer));
+        pending.extend::<Vec<Address>>(certain);
+        pointers = doubtful;
+        let found = if pending.is_empty() {
+            search.try_pointers(std::mem::take(&mut pointers))
+        } else {
+            search.follow(&pending)
+        };
+        let shapes = if found.is_empty() && pointers.is_empty() { search.revise() } else { found };
+        if shapes.is_empty() && pointers.is_empty() {
+            return search.reachable(roots);
+        }
+        pending.clear();
+        for shape in shapes {
+            pending.extend(shape.direct_callees());
+            pointers.extend(shape.pointers.iter().copied().chain(guesses(&shape)));
+            search.knowledge.entries.insert(shape.entry);
+            search.shapes.insert(shape.entry, shape);
+        }
+    }
+}
+
+fn guesses(shape: &Shape) -> impl Iterator<Item = Address> {
+    shape.calls().filter_map(|call| if let Callee::Indirect(guess) = call.0 { guess } else { None })
+}
+
+fn data_pointers(image: &Image) -> BTreeMap<Address, Vec<Address>> {
+    let mut pointers = BTreeMap::<_, Vec<_>>::new();
+    for range in &image.data {
+        for at in (range.start.0.next_multiple_of(4)..range.end.0).step_by(4).map(Address) {
+            if let Some(target) = image.word(at).map(Address).filter(|&target| image.is_code(target)) {
+                pointers.entry(target).or_default().push(at);
+            }
+        }
+    }
+    pointers
+}
+
+impl Search<'_> {
+    fn explore_all(&self, entries: BTreeSet<Address>, doubtful: bool) -> Vec<Shape> {
+        let entries =
+            Vec::from_iter(entries.into_iter().filter(|&entry| self.knowledge.is_translatable(entry)));
+        entries.par_iter().filter_map(|&entry| explore(&self.knowledge, entry, doubtful)).collect()
+    }
+
+    /// Explores the functions that are certain and new.
+    fn follow(&mut self, entries: &[Address]) -> Vec<Shape> {
+        self.knowledge.entries.extend(entries);
+        self.explore_all(
+            entries.iter().copied().filter(|entry| !self.shapes.contains_key(entry)).collect(),
+            false,
+        )
+    }
+
+    /// Explores the pointer targets that turn out to act like functions.
+    fn try_pointers(&mut self, mut pointers: Vec<Address>) -> Vec<Shape> {
+        let labels = self.labels();
+        pointers.retain(|&target| {
+            !self.shapes.contains_key(&target)
+                && !labels.contains(&target)
+                && self.considered.insert(target)
+                && self.knowledge.could_start_function(target)
+        });
+        self.explore_all(pointers.into_iter().collect(), true)
+    }
+
+    /// The targets of data pointers that only jump tables hold.
+    fn labels(&self) -> FxHashSet<Address> {
+        let words = self.shapes.values().flat_map(|shape| &shape.tables).collect::<FxHashSet<_>>();
+        let words: FxHashSet<u32> =
+            words.into_iter().flat_map(|words| (words.start.0..words.end.0).step_by(4)).collect();
+        let pointers = self.knowledge.data_pointers.iter();
+        pointers
+            .filter(|(_, places)| places.iter().all(|at| words.contains(&at.0)))
+            .map(|(target, _)| *target)
+            .collect()
+    }
+
+    /// Learns from the functions found so far, and explores again those that this changes.
+    fn revise(&mut self) -> Vec<Shape> {
+        let knowledge = &mut self.knowledge;
+        let mut learnt = BTreeSet::new();
+        for shape in self.shapes.values() {
+            let called = shape.transfers().filter_map(|transfer| match transfer {
+                Transfer::Call { callee: Callee::Direct(target), .. } => Some(*target),
+                _ => None,
+            });
+            learnt.extend(called.filter(|&target| knowledge.certain_entries.insert(target)));
+        }
+        let newly_endless: FxHashSet<Address> = (self.shapes.values())
+            .filter(|shape| {
+                !knowledge.never_return.contains(&shape.entry) && !may_return(shape, &knowledge.never_return)
+            })
+            .map(|shape| shape.entry)
+            .collect();
+        knowledge.never_return.extend(&newly_endless);
+
+        let entries: Vec<Address> = self.shapes.keys().copied().collect();
+        let tail_calls: Vec<Vec<usize>> = (self.shapes.values())
+            .map(|shape| {
+                let callees = shape
+                    .calls()
+                    .filter_map(|call| if let (Callee::Direct(to), true) = call { Some(to) } else { None });
+                callees.filter_map(|callee| entries.binary_search(&callee).ok()).collect()
+            })
+            .collect();
+        let mut stale = BTreeSet::new();
+        for cycle in graph::cycles(&tail_calls) {
+            let members: Vec<Address> = cycle.iter().map(|&member| entries[member]).collect();
+            let joined: Vec<usize> =
+                members.iter().filter_map(|member| knowledge.tail_cycles.get(member).copied()).collect();
+            let number = knowledge.tail_cycles.values().max().map_or(0, |last| last + 1);
+            let earlier = knowledge
+                .tail_cycles
+                .iter()
+                .filter(|(_, cycle)| joined.contains(cycle))
+                .map(|(entry, _)| *entry);
+            for member in earlier.chain(members).collect::<Vec<_>>() {
+                knowledge.tail_cycles.insert(member, number);
+                stale.insert(member);
+            }
+        }
+
+        let is_stale = |shape: &&Shape| {
+            shape.direct_callees().any(|callee| newly_endless.contains(&callee))
+                || shape.runs.iter().any(|run| run.start != shape.entry && learnt.contains(&run.start))
+                || (shape.is_open() || !shape.tables.is_empty())
+                    && shape.runs.last().is_some_and(|last| {
+                        learnt.range(shape.entry..=last.start).any(|&at| at != shape.entry)
+                    })
+        };
+        stale.extend(self.shapes.values().filter(is_stale).map(|shape| shape.entry));
+        self.explore_all(stale, false)
+    }
+
+    /// Drops what only earlier, wrong ideas of a function led to.
+    fn reachable(mut self, roots: &[Address]) -> Discovery {
+        let labels = self.labels();
+        let in_data = self.knowledge.data_pointers.keys().filter(|target| !labels.contains(target));
+        let mut address_taken: BTreeSet<Address> = roots.iter().chain(in_data).copied().collect();
+        let (mut pending, mut reached) = (Vec::from_iter(address_taken.iter().copied()), BTreeMap::new());
+        while let Some(entry) = pending.pop() {
+            if let Some(shape) = self.shapes.remove(&entry) {
+                let pointers = shape.pointers.iter().copied().chain(guesses(&shape));
+                pending.extend(
+                    pointers.filter(|&pointer| address_taken.insert(pointer)).chain(shape.direct_callees()),
+                );
+                reached.insert(entry, shape);
+            }
+        }
+        address_taken.retain(|entry| reached.contains_key(entry));
+        Discovery { shapes: reached.into_values().collect(), address_taken }
+    }
+}
+
+fn may_return(shape: &Shape, never_return: &FxHashSet<Address>) -> bool {
+    let returns = |transfer: &Transfer| {
+        matches!(
+            transfer,
+            Transfer::Return | Transfer::Computed { open: true, .. } | Transfer::Leave { may_return: true }
+        )
+    };
+    // `swapcontext` comes back when another context leaves for it.
+    shape.transfers().any(returns)
+        || shape.captured.iter().count() >= 8
+        || shape
+            .calls()
+            .any(|(callee, tail)| tail && !matches!(callee, Callee::Direct(to) if never_return.contains(&to)))
+}

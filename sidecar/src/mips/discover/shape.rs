@@ -1,0 +1,174 @@
+//! What discovery learns of one function.
+
+use crate::ir::{Variable, Variables};
+use crate::load::Address;
+use crate::mips::instruction::{Control, Instruction};
+use std::ops::Range;
+
+/// A fact about one instruction that holds every time it runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Note {
+    None,
+    /// Its result.
+    Constant(u32),
+    /// It accesses this offset from the entry stack pointer.
+    Frame(i32),
+    /// It stores there the value that its register had on entry.
+    Save(i32),
+    /// It loads from there the value that this register had on entry.
+    Reload(i32, Variable),
+    /// It loads from the jump table at this address.
+    Table(Address),
+    /// It lowers the stack pointer to this offset, or by an amount that varies.
+    Allocate(Option<i32>),
+    Syscall(SyscallKind),
+}
+
+impl Note {
+    pub fn frame_offset(self) -> Option<i32> {
+        if let Note::Frame(offset) | Note::Save(offset) | Note::Reload(offset, _) = self {
+            Some(offset)
+        } else {
+            None
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SyscallKind {
+    Unknown,
+    Plain(u32),
+    /// The child starts on a stack of its own.
+    Spawn(u32),
+    /// The child returns through copies of the parent's frames.
+    Fork(u32),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Step {
+    pub at: Address,
+    pub instruction: Instruction,
+    pub note: Note,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Callee {
+    Direct(Address),
+    /// With the likely target, if it came from a stack slot that something else might write.
+    Indirect(Option<Address>),
+}
+
+/// What a jump does when it is taken.
+#[derive(Clone, Debug)]
+pub enum Transfer {
+    Goto(Address),
+    Call {
+        callee: Callee,
+        returns: bool,
+        pad: Option<Address>,
+    },
+    TailCall(Callee),
+    Return,
+    /// Through a table, by the index of the entry last loaded.
+    Switch(Vec<(i32, Address)>),
+    /// To one of these labels, by address. If `open`, perhaps to somewhere else.
+    Computed {
+        labels: Vec<Address>,
+        open: bool,
+    },
+    /// Into another frame. If `may_return`, the same code also serves as an ordinary return.
+    Leave {
+        may_return: bool,
+    },
+    Unreachable,
+}
+
+#[derive(Clone, Debug)]
+pub enum End {
+    FallInto(Address),
+    /// The block is the start of another function.
+    TailCall(Address),
+    Unreachable(Address),
+    /// A branch at `at`. Its delay slot is the block's last step.
+    Control {
+        at: Address,
+        control: Control,
+        taken: Transfer,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub struct Run {
+    pub start: Address,
+    pub steps: Vec<Step>,
+    pub end: End,
+}
+
+#[derive(Default, Debug)]
+pub struct Frame {
+    /// An address in the frame is passed on or indexed, so its slots may have other users.
+    pub escapes: bool,
+    /// Slots that hold the global pointer, which no C object does.
+    pub gp_slots: Vec<i32>,
+    /// The lowest slot whose value outlives a call. Outgoing arguments lie below it.
+    pub lowest_spill: Option<i32>,
+}
+
+#[derive(Default)]
+pub struct Shape {
+    pub entry: Address,
+    /// Sorted by address.
+    pub runs: Vec<Run>,
+    pub frame: Frame,
+    /// Code addresses that it computes and may pass on.
+    pub pointers: Vec<Address>,
+    pub tables: Vec<Range<Address>>,
+    pub written: Variables,
+    /// Callee-saved registers whose entry values it stores outside its frame, as `setjmp` does.
+    pub captured: Variables,
+    /// It computes with its return address.
+    pub reads_return_address: bool,
+}
+
+impl Shape {
+    pub fn steps(&self) -> impl Iterator<Item = &Step> {
+        self.runs.iter().flat_map(|run| &run.steps)
+    }
+
+    pub fn transfers(&self) -> impl Iterator<Item = &Transfer> {
+        self.runs
+            .iter()
+            .filter_map(|run| if let End::Control { taken, .. } = &run.end { Some(taken) } else { None })
+    }
+
+    /// Every call, and whether it is a tail call.
+    pub fn calls(&self) -> impl Iterator<Item = (Callee, bool)> {
+        self.runs.iter().filter_map(|run| match run.end {
+            End::TailCall(target) => Some((Callee::Direct(target), true)),
+            End::Control { taken: Transfer::TailCall(callee), .. } => Some((callee, true)),
+            End::Control { taken: Transfer::Call { callee, .. }, .. } => Some((callee, false)),
+            _ => None,
+        })
+    }
+
+    pub fn direct_callees(&self) -> impl Iterator<Item = Address> {
+        self.calls().filter_map(|call| match call.0 {
+            Callee::Direct(target) => Some(target),
+            Callee::Indirect(_) => None,
+        })
+    }
+
+    pub fn syscalls(&self) -> impl Iterator<Item = SyscallKind> {
+        self.steps().filter_map(|step| if let Note::Syscall(kind) = step.note { Some(kind) } else { None })
+    }
+
+    /// Whether it may jump into another frame.
+    pub fn leaves(&self) -> bool {
+        self.transfers().any(|transfer| matches!(transfer, Transfer::Leave { .. }))
+    }
+
+    /// Whether the interpreter may have to finish it.
+    pub fn is_open(&self) -> bool {
+        self.transfers().any(|transfer| matches!(transfer, Transfer::Computed { open: true, .. }))
+    }
+}

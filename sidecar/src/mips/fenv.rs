@@ -1,0 +1,107 @@
+//! Tells code that uses `fenv.h` from a C library that merely saves and restores the control register.
+
+use super::discover::shape::Shape;
+use super::instruction::{Alu, Instruction, Operand};
+use super::registers::{A0, A1, GENERAL};
+use crate::ir::Binary;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Usage {
+    None,
+    /// It changes the rounding mode or tests flags, and puts things back.
+    Function,
+    /// It lets its caller do so.
+    Program,
+}
+
+const ROUNDING: u32 = 3;
+const FLAGS: u32 = 0x7c;
+const ENABLES: u32 = 0xf80;
+
+/// Where the bits of a register may come from.
+#[derive(Clone, Copy, Default)]
+struct Sources {
+    control: u32,
+    argument: u32,
+    /// Bits that are certainly set.
+    ones: u32,
+}
+
+/// Follows the instructions in address order, which is enough for these small routines.
+pub fn usage(shape: &Shape) -> Usage {
+    let touches_control = |instruction| {
+        matches!(instruction, Instruction::ToFloatControl { .. } | Instruction::FromFloatControl { .. })
+    };
+    if !shape.steps().any(|step| touches_control(step.instruction)) {
+        return Usage::None;
+    }
+    let mut registers = [Sources::default(); 34];
+    [A0, A1].iter().for_each(|argument| registers[argument.index()].argument = !0);
+    let (mut usage, mut left_changed) = (Usage::None, false);
+    for step in shape.steps() {
+        let result = match step.instruction {
+            Instruction::FromFloatControl { .. } => Sources { control: !0, ..Sources::default() },
+            Instruction::ToFloatControl { from, .. } => {
+                let value = registers[from.index()];
+                left_changed = value.ones & (ROUNDING | ENABLES) != 0;
+                if value.argument & (ROUNDING | ENABLES) != 0 {
+                    return Usage::Program;
+                }
+                usage = usage.max(if left_changed { Usage::Function } else { Usage::None });
+                continue;
+            }
+            Instruction::Alu { op, left, right, .. } => {
+                let (left, constant) = (registers[left.index()], matches!(right, Operand::Immediate(_)));
+                let right = match right {
+                    Operand::Register(register) => registers[register.index()],
+                    Operand::Immediate(ones) => Sources { ones, ..Sources::default() },
+                };
+                let result = combine(op, left, right, constant);
+                // Flags that survive a mask are being tested, unless they are being written back.
+                if op == Alu::Plain(Binary::And) && result.control & FLAGS != 0 {
+                    let writes_back = || {
+                        shape
+                            .steps()
+                            .any(|step| matches!(step.instruction, Instruction::ToFloatControl { .. }))
+                    };
+                    if !writes_back() {
+                        return Usage::Program;
+                    }
+                    usage =
+                        usage.max(if result.control & !FLAGS == 0 { Usage::Function } else { Usage::None });
+                }
+                result
+            }
+            Instruction::Bits { from, to, .. } => {
+                let (from, to) = (registers[from.index()], registers[to.index()]);
+                Sources { control: from.control | to.control, argument: from.argument, ones: 0 }
+            }
+            _ => Sources::default(),
+        };
+        (step.instruction.written() & GENERAL)
+            .iter()
+            .for_each(|register| registers[register.index()] = result);
+    }
+    if left_changed { Usage::Program } else { usage }
+}
+
+fn combine(op: Alu, left: Sources, right: Sources, constant: bool) -> Sources {
+    let (control, argument) = (left.control | right.control, left.argument | right.argument);
+    let map = |change: &dyn Fn(u32) -> u32| Sources {
+        control: change(control),
+        argument: change(argument),
+        ones: change(left.ones),
+    };
+    match op {
+        Alu::Plain(Binary::And) if constant => map(&|bits| bits & right.ones),
+        Alu::Plain(Binary::ShiftLeft) if constant => map(&|bits| bits << right.ones),
+        Alu::Plain(Binary::Or) => {
+            Sources { control: control & !right.ones, argument, ones: left.ones | right.ones }
+        }
+        Alu::Plain(Binary::Xor) => Sources { control, argument, ones: left.ones ^ right.ones },
+        Alu::Plain(Binary::Add) if control | argument == 0 => {
+            Sources { ones: left.ones.wrapping_add(right.ones), ..left }
+        }
+        _ => Sources { control, argument, ones: 0 },
+    }
+}

@@ -1,0 +1,270 @@
+//! Branches, calls, system calls and non-local jumps.
+
+use super::Lifter;
+use crate::ir::{Binary, Catch, Comparison, Exit, Flow, Op, Routine, Type, Variables};
+use crate::load::Address;
+use crate::mips::discover::shape::{Callee, End, Note, Run, Step, SyscallKind, Transfer};
+use crate::mips::dispatch::Dispatcher;
+use crate::mips::instruction::{Control, Instruction, Target, Test};
+use crate::mips::plan::switches_context;
+use crate::mips::registers::*;
+
+const PIPE: u32 = 4042;
+/// Results from this up to -1 are error numbers.
+const LOWEST_ERROR: i32 = -4095;
+
+impl Lifter<'_> {
+    /// Fills the entry block.
+    pub(super) fn enter(&mut self) {
+        self.builder.forget(Variables::ALL - REGISTERS);
+        if self.mode.resumes {
+            // Callers keep their own copies, so `setjmp` has no need of the real values.
+            self.builder.forget(CALLEE_SAVED - self.frame.really_saved - self.plan.globals);
+        }
+        if self.mode.ends_walk {
+            self.builder.set_int(RA, 0);
+        }
+        let copies = self.frame.saves.iter().filter_map(|(&register, save)| Some((save.copy?, register)));
+        for (copy, register) in copies.chain([(ENTRY_SP, SP), (RETURN_ADDRESS, RA)]) {
+            let value = self.builder.get(register);
+            self.builder.set(copy, value);
+        }
+        self.load_promoted_arguments();
+        let sites = if self.mode.resumes { self.plan.capture_sites(self.shape) } else { Vec::new() };
+        let (Some(&low), Some(&high)) = (sites.first(), sites.last()) else {
+            return self.builder.jump(self.block(self.shape.entry));
+        };
+        let (catcher, sp) = (self.builder.new_block(), self.builder.get(ENTRY_SP));
+        let catch = Exit::Catch(Catch { low, high, whole_function: true });
+        self.builder.end(catch, Some(sp), &[self.block(self.shape.entry), catcher]);
+        self.builder.start(catcher);
+        self.builder.forget(Variables::ALL - Variables::of(&[ENTRY_SP, RETURN_ADDRESS]));
+        self.builder.restore(PRESERVED | Variables::of(&[V0, V1]));
+        let pc = self.builder.runtime(Routine::Pc, &[]);
+        self.builder
+            .switch(pc, sites.iter().map(|&site| (site.0 as i32, self.block(site))).collect::<Vec<_>>());
+        self.illegal(self.shape.entry);
+    }
+
+    pub(super) fn illegal(&mut self, at: Address) {
+        let at = self.builder.int(at.0);
+        self.builder.throw(Routine::Illegal, &[at]);
+    }
+
+    pub(super) fn run(&mut self, run: &Run) {
+        self.builder.at = run.start;
+        match run.end {
+            End::Control { at, control, ref taken } => self.control(&run.steps, at, control, taken),
+            End::TailCall(callee) => self.transfer(&Transfer::TailCall(Callee::Direct(callee)), run.start),
+            End::FallInto(next) => {
+                self.steps(&run.steps);
+                self.builder.jump(self.block(next));
+            }
+            End::Unreachable(at) => {
+                self.steps(&run.steps);
+                self.illegal(at);
+            }
+        }
+    }
+
+    fn control(&mut self, steps: &[Step], at: Address, control: Control, taken: &Transfer) {
+        let (body, delay) = steps.split_at(steps.len() - 1);
+        // Lifting the delay slot with the rest lets it pair up with them.
+        let together = !control.likely && !is_entangled(control, &delay[0]);
+        self.steps(if together { steps } else { body });
+        self.builder.at = at;
+        let condition = (control.test != Test::Always).then(|| self.test(control.test));
+        if let Target::Register(register) = control.target {
+            let target = self.get(if let Transfer::Switch(_) = taken { CASE_INDEX } else { register });
+            self.builder.set(JUMP_TARGET, target);
+        }
+        if let Some(link) = control.link {
+            self.builder.set_int(link, at.offset(8).0);
+        }
+        if !together && !control.likely {
+            self.steps(delay);
+        }
+        if let Some(condition) = condition {
+            let next = self.block(at.offset(8));
+            if let (Transfer::Goto(label), false) = (taken, control.likely) {
+                return self.builder.branch(condition, self.block(*label), next);
+            }
+            self.builder.continue_if(condition, next);
+        }
+        if control.likely {
+            self.steps(delay);
+        }
+        self.builder.at = at;
+        self.transfer(taken, at);
+    }
+
+    fn transfer(&mut self, transfer: &Transfer, at: Address) {
+        match *transfer {
+            Transfer::Goto(label) => self.builder.jump(self.block(label)),
+            Transfer::Return => self.builder.return_to_caller(),
+            Transfer::Unreachable => self.illegal(at),
+            Transfer::Call { callee, returns, pad } => self.call(callee, Dispatcher::Call, |lifter| {
+                if let Some(pad) = pad {
+                    lifter.guard_call(pad);
+                }
+                if returns { lifter.builder.jump(lifter.block(at.offset(8))) } else { lifter.illegal(at) }
+            }),
+            Transfer::TailCall(callee) => {
+                let dispatcher = if self.mode.trampolines { Dispatcher::Tail } else { Dispatcher::Call };
+                self.call(callee, dispatcher, |lifter| lifter.builder.return_to_caller());
+            }
+            Transfer::Switch(ref cases) => self.switch(cases.clone(), |lifter| lifter.illegal(at)),
+            Transfer::Computed { ref labels, open } => {
+                let cases = labels.iter().map(|&label| (label.0 as i32, label)).collect();
+                self.switch(
+                    cases,
+                    |lifter| if open { lifter.finish_in_interpreter() } else { lifter.illegal(at) },
+                );
+            }
+            Transfer::Leave { may_return } => self.leave(may_return),
+        }
+    }
+
+    /// Jumps with the same cases share one block, so that the cases have one predecessor each.
+    fn switch(&mut self, cases: Vec<(i32, Address)>, otherwise: impl FnOnce(&mut Self)) {
+        if let Some(&shared) = self.switches.get(&cases) {
+            return self.builder.jump(shared);
+        }
+        let shared = self.builder.new_block();
+        self.builder.jump(shared);
+        self.builder.start(shared);
+        let key = self.builder.get(JUMP_TARGET);
+        self.builder
+            .switch(key, cases.iter().map(|&(key, label)| (key, self.block(label))).collect::<Vec<_>>());
+        self.switches.insert(cases, shared);
+        otherwise(self);
+    }
+
+    /// `then` ends the block, once for each way in which the call may be made.
+    fn call(&mut self, callee: Callee, dispatcher: Dispatcher, then: impl Fn(&mut Self)) {
+        match callee {
+            Callee::Direct(address) => match self.plan.function(address) {
+                Some(function) => {
+                    self.builder.call(function);
+                    return then(self);
+                }
+                None => self.builder.set_int(JUMP_TARGET, address.0),
+            },
+            Callee::Indirect(guess) => {
+                if let Some((guess, function)) =
+                    guess.and_then(|guess| Some((guess, self.plan.function(guess)?)))
+                {
+                    let (target, otherwise) = (self.builder.get(JUMP_TARGET), self.builder.new_block());
+                    let as_guessed = self.builder.compare_int(Comparison::EQUAL, target, guess.0);
+                    self.builder.continue_if(as_guessed, otherwise);
+                    self.builder.call(function);
+                    then(self);
+                    self.builder.start(otherwise);
+                }
+            }
+        }
+        let target = self.builder.get(JUMP_TARGET);
+        self.builder.set(T9, target);
+        self.builder.call(self.plan.dispatcher(dispatcher));
+        then(self);
+    }
+
+    /// Lets the call that was just made unwind to `pad`.
+    fn guard_call(&mut self, pad: Address) {
+        let (next, sp) = (self.builder.new_block(), self.builder.get(ENTRY_SP));
+        let catcher = *self.catchers.entry(pad).or_insert_with(|| self.builder.new_block());
+        self.builder.end(
+            Exit::Catch(Catch { low: pad, high: pad, whole_function: false }),
+            Some(sp),
+            &[next, catcher],
+        );
+        self.builder.start(next);
+    }
+
+    /// A landing pad gets the exception from the unwinder, and all else from the frame's own locals.
+    pub(super) fn catch_exceptions(&mut self) {
+        for (pad, catcher) in std::mem::take(&mut self.catchers) {
+            self.builder.start(catcher);
+            self.builder.at = pad;
+            self.builder.forget(REGISTERS - PRESERVED);
+            self.builder.restore(Variables::of(&[A0, A1]));
+            self.builder.jump(self.block(pad));
+        }
+    }
+
+    /// The registers that the interpreter, or another frame, may need from this one.
+    fn publish_own(&mut self, also: Variables) {
+        let saved = if self.mode.faithful { PRESERVED } else { Variables::of(&[SP]) };
+        self.builder.publish((self.shape.written | saved | also) & (GENERAL | DOUBLES));
+    }
+
+    fn finish_in_interpreter(&mut self) {
+        self.publish_own(ARGUMENTS | Variables::of(&[RA, GP]) | self.plan.globals);
+        let arguments = [JUMP_TARGET, RETURN_ADDRESS, ENTRY_SP].map(|variable| self.builder.get(variable));
+        self.builder.runtime(Routine::FinishUntranslated, &arguments);
+        self.builder.forget(REGISTERS - PRESERVED);
+        self.builder.restore(RESULTS | WIDE_RESULTS | self.plan.globals);
+        self.builder.return_to_caller();
+    }
+
+    fn leave(&mut self, may_return: bool) {
+        if may_return {
+            let (elsewhere, sp, entry_sp) =
+                (self.builder.new_block(), self.builder.get(SP), self.builder.get(ENTRY_SP));
+            let is_return = self.builder.compare(Comparison::EQUAL, sp, entry_sp);
+            self.builder.continue_if(is_return, elsewhere);
+            self.builder.return_to_caller();
+            self.builder.start(elsewhere);
+        }
+        self.publish_own(Variables::NONE);
+        let target = self.builder.get(JUMP_TARGET);
+        let routine = if switches_context(self.shape) { Routine::SwitchContext } else { Routine::Jump };
+        self.builder.throw(routine, &[target]);
+    }
+
+    pub(super) fn syscall(&mut self, step: &Step) {
+        let result = if let Note::Syscall(SyscallKind::Fork(_) | SyscallKind::Spawn(_)) = step.note {
+            self.publish_own(INT_ARGUMENTS | Variables::of(&[V0, GP]));
+            let next = self.builder.int(step.at.offset(4).0);
+            self.builder.runtime(Routine::ResumableSyscall, &[next])
+        } else {
+            let arguments = [V0, A0, A1, A2, A3, SP].map(|register| self.builder.get(register));
+            self.builder.runtime(Routine::Syscall, &arguments)
+        };
+        if let Note::Syscall(SyscallKind::Plain(PIPE) | SyscallKind::Unknown) = step.note {
+            let second = self.builder.runtime(Routine::SecondInt, &[]);
+            self.builder.set(V1, second);
+        }
+        let failed = self.builder.compare_int(Comparison::BELOW.negated(), result, LOWEST_ERROR as u32);
+        let zero = self.builder.int(0);
+        let error = self.builder.binary(Binary::Subtract, zero, result);
+        let result = self.builder.select(failed, error, result);
+        self.builder.set(V0, result);
+        self.builder.set(A3, failed);
+    }
+
+    /// Every cycle gets a point where the runtime can interrupt it.
+    pub(super) fn add_polls(&mut self) {
+        let function = &mut self.builder.function;
+        let flow = Flow::new(function);
+        for header in flow.order.iter().copied().filter(|&block| flow.is_header(block)) {
+            let at = function.blocks[header]
+                .nodes
+                .first()
+                .map_or(function.address, |&first| function.nodes[first].at);
+            let sp = function.add(Op::Get(SP), Type::I32, &[], at);
+            let poll = function.add(Op::Poll, Type::Void, &[sp], at);
+            function.blocks[header].nodes.splice(..0, [sp, poll]);
+        }
+    }
+}
+
+/// Whether it matters that a branch reads and links before its delay slot runs.
+fn is_entangled(control: Control, delay: &Step) -> bool {
+    let (written, instruction) = (delay.instruction.written(), delay.instruction);
+    let target = if let Target::Register(register) = control.target { Some(register) } else { None };
+    Instruction::Control(control).operands().chain(target).any(|register| written.contains(register))
+        || matches!(instruction, Instruction::FloatCompare { .. } | Instruction::ToFloatControl { .. })
+        || matches!(delay.note, Note::Table(_))
+        || control.link.is_some_and(|link| written.contains(link) || instruction.reads(link))
+}

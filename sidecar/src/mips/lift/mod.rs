@@ -1,0 +1,177 @@
+//! Says what each instruction means, in register-form IR.
+
+mod control;
+mod float;
+mod frame;
+mod integer;
+mod memory;
+
+use super::discover::shape::{Note, Shape, Step};
+use super::instruction::{Instruction, Operand, Test};
+use super::intrinsics;
+use super::plan::{Mode, Plan};
+use super::registers::*;
+use crate::ir::{Block, Builder, Comparison, Function, Op, Routine, Type, Value, Variable};
+use crate::load::Address;
+use frame::FrameLayout;
+use std::collections::BTreeMap;
+
+struct Lifter<'a> {
+    plan: &'a Plan<'a>,
+    shape: &'a Shape,
+    mode: Mode,
+    builder: Builder,
+    frame: FrameLayout,
+    /// The block of each run.
+    blocks: Vec<Block>,
+    /// By landing pad: the block that takes the unwinder's registers and goes there.
+    catchers: BTreeMap<Address, Block>,
+    /// By their cases: the blocks that switch.
+    switches: BTreeMap<Vec<(i32, Address)>, Block>,
+}
+
+pub fn lift(plan: &Plan, index: usize) -> Function {
+    let (shape, mode) = (&plan.shapes[index], plan.modes[index]);
+    let symbol = plan.image.symbols_at(shape.entry).first();
+    let name = symbol.map_or_else(|| format!("sub_{:x}", shape.entry.0), |symbol| symbol.name.clone());
+    let mut builder = Builder::new(name, shape.entry, types());
+    builder.function.preserves = plan.preserved(shape);
+    if let Some(routine) = intrinsics::recognise(plan.image, shape) {
+        intrinsics::lift(&mut builder, plan.image, routine);
+        return builder.function;
+    }
+    let blocks = shape.runs.iter().map(|_| builder.new_block()).collect();
+    let frame = FrameLayout::new(plan, shape, mode, &mut builder);
+    let (catchers, switches) = Default::default();
+    let mut lifter = Lifter { plan, shape, mode, builder, frame, blocks, catchers, switches };
+    lifter.enter();
+    for (index, run) in shape.runs.iter().enumerate() {
+        lifter.builder.start(lifter.blocks[index]);
+        lifter.run(run);
+    }
+    lifter.catch_exceptions();
+    lifter.add_polls();
+    lifter.builder.function
+}
+
+impl Lifter<'_> {
+    fn block(&self, start: Address) -> Block {
+        self.blocks[self.shape.runs.partition_point(|run| run.start < start)]
+    }
+
+    fn get(&mut self, register: Variable) -> Value {
+        if register == ZERO { self.builder.int(0) } else { self.builder.get(register) }
+    }
+
+    fn set(&mut self, register: Variable, value: Value) {
+        if register != ZERO {
+            self.builder.set(register, value);
+        }
+    }
+
+    fn operand(&mut self, operand: Operand) -> Value {
+        match operand {
+            Operand::Register(register) => self.get(register),
+            Operand::Immediate(value) => self.builder.int(value),
+        }
+    }
+
+    fn test(&mut self, test: Test) -> Value {
+        match test {
+            Test::Always => self.builder.int(1),
+            Test::Ints(comparison, left, right) => {
+                let (left, right) = (self.get(left), self.operand(right));
+                self.builder.compare(comparison, left, right)
+            }
+            Test::Flag(flag, wanted) => {
+                let flag = self.builder.get(flag);
+                self.builder.compare_int(
+                    if wanted { Comparison::NOT_EQUAL } else { Comparison::EQUAL },
+                    flag,
+                    0,
+                )
+            }
+        }
+    }
+
+    fn trap_if(&mut self, condition: Value, code: u16) {
+        self.builder.node(Op::TrapIf(code), Type::Void, &[condition]);
+    }
+
+    /// Lifts instructions that run one after another.
+    fn steps(&mut self, steps: &[Step]) {
+        let mut done = Vec::new();
+        for (index, step) in steps.iter().enumerate() {
+            self.builder.at = step.at;
+            if !done.contains(&step.at) {
+                done.extend(self.step(step, &steps[index + 1..]));
+            }
+        }
+    }
+
+    /// Returns the address of one of the `rest`, if it did that one's work too.
+    fn step(&mut self, step: &Step, rest: &[Step]) -> Option<Address> {
+        if let Note::Constant(value) = step.note {
+            let value = self.builder.int(value);
+            step.instruction.written().iter().for_each(|register| self.set(register, value));
+            return None;
+        }
+        match step.instruction {
+            Instruction::Alu { op, to, left, right } => self.alu(op, to, left, right, step.note),
+            Instruction::Bits { op, to, from } => self.bits(op, to, from),
+            Instruction::MoveIf { test, to, from } => {
+                let (condition, yes, no) = (self.test(test), self.get(from), self.get(to));
+                let value = self.builder.select(condition, yes, no);
+                self.set(to, value);
+            }
+            Instruction::Wide { op, signed, left, right } => {
+                return self.wide(op, signed, [left, right], rest);
+            }
+            Instruction::Load { datum, base, offset } => {
+                return self.load(datum, base, offset, step.note, rest);
+            }
+            Instruction::Store { datum, base, offset } => {
+                return self.store(datum, base, offset, step.note, rest);
+            }
+            Instruction::StoreConditional { register, base, offset } => {
+                self.store_conditional(register, base, offset)
+            }
+            Instruction::Float { op, to, from } => self.float(op, to, from),
+            Instruction::FloatCompare { comparison, signals, flag, left, right } => {
+                self.float_compare(comparison, signals, flag, [left, right]);
+            }
+            Instruction::ToFloat { to, from } => {
+                let bits = self.get(from);
+                self.set_float(to, bits);
+            }
+            Instruction::FromFloat { to, from } => {
+                let bits = self.get_float(from, Type::I32);
+                self.set(to, bits);
+            }
+            Instruction::ToFloatControl { to, from } => self.write_float_control(to, from),
+            Instruction::FromFloatControl { to, from } => self.read_float_control(to, from),
+            Instruction::ReadHardware { to, from } => {
+                let value = match from {
+                    29 => self.builder.runtime(Routine::ThreadPointer, &[]),
+                    2 => self.builder.runtime(Routine::Cycles, &[]),
+                    // The processor's number, the cache line for `synci`, and cycles per count.
+                    _ => self.builder.int([0, 32, 0, 2][usize::from(from)]),
+                };
+                self.set(to, value);
+            }
+            Instruction::Trap { test, code } => {
+                let condition = self.test(test);
+                self.trap_if(condition, code);
+            }
+            Instruction::Syscall => self.syscall(step),
+            Instruction::Nop => {}
+            // Only in the delay slot of a branch-likely.
+            Instruction::Control(_) | Instruction::Illegal => {
+                self.illegal(step.at);
+                let never = self.builder.new_block();
+                self.builder.start(never);
+            }
+        }
+        None
+    }
+}
