@@ -48,5 +48,6 @@ pub fn image(elf: &Elf) -> Result<Image, Error> {
     image.data = layout::data(elf, &image, unwind.eh_frame);
     image.function_starts = unwind.function_starts;
     image.landing_pads = unwind.landing_pads;
+    image.catches = unwind.catches;
     Ok(image)
 }

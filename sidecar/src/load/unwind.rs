@@ -15,6 +15,7 @@ pub struct Tables {
     pub eh_frame: Range<Address>,
     pub function_starts: Vec<Address>,
     pub landing_pads: Vec<LandingPad>,
+    pub catches: bool,
 }
 
 impl Tables {
@@ -81,10 +82,11 @@ impl Tables {
             let start = function.offset(lsda.value(encoding)? as i32);
             let calls = start..start.offset(lsda.value(encoding)? as i32);
             let pad_offset = lsda.value(encoding)?;
-            lsda.value(gimli::DW_EH_PE_uleb128)?; // the action
+            let action = lsda.value(gimli::DW_EH_PE_uleb128)?;
             let pad = pads_base.offset(pad_offset as i32);
             if pad_offset != 0 && !calls.is_empty() && image.is_code(pad) {
                 self.landing_pads.push(LandingPad { calls, pad });
+                self.catches |= action != 0;
             }
         }
         Some(())

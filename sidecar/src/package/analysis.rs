@@ -91,7 +91,7 @@ impl<'a> Analysis<'a> {
             list: settings.list.as_deref().map(|function| find_function(&image, function)).transpose()?,
         };
 
-        let mut translation = crate::translate::translate(&image, &options, progress).map_err(|error| {
+        let mut translation = translate::translate(&image, &options, progress).map_err(|error| {
             let place = lines.as_ref().and_then(|lines| frames::place(lines, &image, error.address));
             Error::Translate { error, place: place.map(|place| format!(" ({place})")).unwrap_or_default() }
         })?;

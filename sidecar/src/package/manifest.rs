@@ -3,7 +3,7 @@
 use super::runtime::{GROUP, NAME};
 use super::{Analysis, Entry, Layout, VERSION};
 use crate::api::Export;
-use crate::translate::Translation;
+use crate::translate::{ABI, Translation};
 use schemars::JsonSchema;
 use serde::Serialize;
 use sha2::{Digest, Sha256};
@@ -120,7 +120,7 @@ impl Manifest {
                 group: GROUP.to_owned(),
                 name: NAME.to_owned(),
                 version: VERSION.to_owned(),
-                abi: crate::translate::ABI,
+                abi: ABI,
                 bundled: layout.bundle_runtime,
             },
             warnings: translation.warnings.clone(),

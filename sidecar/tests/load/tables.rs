@@ -3,7 +3,7 @@
 use crate::{build, without_section_headers};
 use nestedvm::load::{Address, Image, load};
 use nestedvm_tests::tools::debian;
-use nestedvm_tests::{Invocation, Result, Run, oracle};
+use nestedvm_tests::{Build, Invocation, Result, Run, oracle};
 use std::fs;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -39,6 +39,7 @@ fn landing_pads_are_those_that_the_unwinder_jumps_to() -> Result<()> {
         let jumps = pairs(&elf)?;
         assert_eq!(jumps.len(), 2, "{config}");
         for image in with_and_without_sections(&elf)? {
+            assert!(image.catches);
             for (return_address, in_pad) in &jumps {
                 let site =
                     image.landing_pads.iter().find(|site| site.calls.contains(&Address(return_address - 1)));
@@ -47,6 +48,13 @@ fn landing_pads_are_those_that_the_unwinder_jumps_to() -> Result<()> {
             }
         }
     }
+    Ok(())
+}
+
+#[test]
+fn the_cleanups_in_glibc_catch_nothing() -> Result<()> {
+    let image = load(&fs::read(Build::from_text("gcc-O2", "main.c", "int main(void) {}")?.executable()?)?)?;
+    assert!(!image.landing_pads.is_empty() && !image.catches);
     Ok(())
 }
 
