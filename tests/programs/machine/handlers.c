@@ -17,7 +17,7 @@ static void recover(int signal, siginfo_t *info, void *context) {
 
 static void null_write(void) { nowhere[3] = 1; }
 static void overflow(void) { __asm__ volatile("add $2, %0, %0" : : "r"(largest) : "$2"); }
-static void break_7(void) { __asm__ volatile("break 7"); }
+static void breakpoint(void) { __asm__ volatile("break"); }
 static void trap(void) { __asm__ volatile("tne %0, $0, 3" : : "r"(one)); }
 static void illegal(void) { __asm__ volatile(".word 0x0000003f"); }
 
@@ -43,7 +43,7 @@ int main(void) {
     for (int round = 0; round < 3; round++) {
         attempt("null", null_write);
         attempt("overflow", overflow);
-        attempt("break 7", break_7);
+        attempt("break", breakpoint);
         attempt("trap", trap);
         attempt("illegal", illegal);
         attempt("stack", descend);
