@@ -1,5 +1,7 @@
 // A handler sees each kind of fault, and can jump out of it again and again.
-// @configs gcc-O2 zig-O2
+// zig links sigsetjmp correctly only for a PIC caller.
+// @configs gcc-O2 zig-O2-pic
+// @full gcc-O0 gcc-O2-be-stripped
 #define _GNU_SOURCE
 #include <setjmp.h>
 #include <signal.h>

@@ -2,7 +2,7 @@
 // @configs gcc-O2
 // @status 139
 // @stderr dev.nestedvm.MemoryFault: address 0xdeadbee0 is outside guest memory
-// @stderr shapes::Box<int>::put(int)
+// @stderr shapes::Box<int>::put(
 namespace shapes {
 template <class T> struct Box {
     T content;

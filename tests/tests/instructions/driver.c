@@ -79,8 +79,16 @@ static void print(const uint32_t *words, int count) {
     call_kernel(4004, 1, line, 9 * count);
 }
 
+#ifdef FENV
+/* A function like fesetround is how the translator recognises a program that uses fenv.h. */
+__attribute__((noipa)) static void set_rounding(int mode) { __asm__ volatile("ctc1 %0, $31" : : "r"(mode)); }
+#endif
+
 void __start(void) {
     static machine inputs[INPUTS], work;
+#ifdef FENV
+    set_rounding(0);
+#endif
     for (int i = 0; i < INPUTS; i++) fill(&inputs[i]);
     for (int c = 0; cases[c]; c++) {
         uint32_t hash = 0;

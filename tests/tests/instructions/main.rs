@@ -7,7 +7,7 @@ mod grammar;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use grammar::{Generator, LABEL_PREFIX};
 use libtest_mimic::{Arguments, Trial};
@@ -65,21 +65,21 @@ const FLAVOURS: &[Flavour] = &[
     Flavour { name: "hot", max_steps: 40, cases: 12, rounds: 2000, ..FLOAT },
 ];
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 enum Engine {
     Translator,
-    Interpreter,
+    /// Holds `exec.c`, translated on first use.
+    Interpreter(Arc<OnceLock<Result<Jar>>>),
 }
 
 impl Engine {
-    fn run(self, elf: &Path) -> Result<Outcome> {
-        static EXEC: OnceLock<Result<Jar>> = OnceLock::new();
+    fn run(&self, elf: &Path) -> Result<Outcome> {
         match self {
             Self::Translator => Jar::translate(elf, &[])?.run(&Jdk::usual()?, &Invocation::default()),
-            Self::Interpreter => {
+            Self::Interpreter(exec) => {
                 let translate =
                     || Jar::translate(&Build::new("zig-O2", format!("{FOLDER}/exec.c"))?.executable()?, &[]);
-                match EXEC.get_or_init(translate) {
+                match exec.get_or_init(translate) {
                     Ok(exec) => exec.run(&Jdk::usual()?, &Invocation::with_args(&[&elf.to_string_lossy()])),
                     Err(error) => bail!("{error:#}"),
                 }
@@ -173,10 +173,10 @@ fn parts(steps: &[String]) -> Vec<Sequence> {
     runs.map(|run| [&steps[..run.start], &steps[run.end..]].concat()).collect()
 }
 
-fn interpret_program(source: &Path) -> Result<()> {
+fn check_program(engine: &Engine, source: &Path) -> Result<()> {
     let program = Program::read(source)?;
     let (elf, expected) = program.prepare(&program.configs[0])?;
-    Engine::Interpreter.run(&elf)?.ensure_matches(&expected)
+    engine.run(&elf)?.ensure_matches(&expected)
 }
 
 fn trial(name: String, check: impl FnOnce() -> Result<()> + Send + 'static) -> Trial {
@@ -184,16 +184,18 @@ fn trial(name: String, check: impl FnOnce() -> Result<()> + Send + 'static) -> T
 }
 
 fn main() -> Result<ExitCode> {
+    let interpreter = Engine::Interpreter(Arc::default());
     let mut trials = Vec::new();
     for source in list(&root().join("tests/programs/machine"))? {
+        let engine = interpreter.clone();
         trials.push(trial(format!("interpreter::program::{}", source.stem()), move || {
-            interpret_program(&source)
+            check_program(&engine, &source)
         }));
     }
     for flavour in FLAVOURS {
         for seed in 0..if full() { 24 } else { 2 } {
             let config = ["gcc-O2-nopic", "gcc-O2-nopic-be-stripped"][seed as usize % 2];
-            for (name, engine) in [("translator", Engine::Translator), ("interpreter", Engine::Interpreter)] {
+            for (name, engine) in [("translator", Engine::Translator), ("interpreter", interpreter.clone())] {
                 let check = Check { flavour, config, engine };
                 trials.push(trial(format!("{name}::{}::seed-{seed}", flavour.name), move || check.run(seed)));
             }
