@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::libraries::Library;
-use crate::{Build, Invocation, Jar, Jdk, Outcome, PathText, oracle};
+use crate::{Build, Invocation, Jar, Jdk, Outcome, PathText, jar, oracle};
 
 pub const SUFFIXES: &[&str] = &["c", "cpp", "f90", "S"];
 
@@ -33,6 +33,7 @@ pub struct Program {
     jdks: Vec<u32>,
     invocation: Invocation,
     oracle: Oracle,
+    wholly_compiled: bool,
     status: i32,
     stdout: Option<String>,
     stderr_parts: Vec<String>,
@@ -70,6 +71,7 @@ impl Program {
             "full" => self.full_configs = words(value),
             "cflags" => self.cflags.extend(words(value)),
             "library" => self.library = Some(Library::named(value)?),
+            "compiled" => self.wholly_compiled = true,
             "translate" => self.translate_options.extend(words(value)),
             "jdks" => self.jdks = value.split_whitespace().map(str::parse).collect::<Result<_, _>>()?,
             "args" => self.invocation.args.extend(words(value)),
@@ -125,9 +127,12 @@ impl Program {
         }
         for jdk in jdks {
             let place = || format!("{} on {}", elf.display(), jdk.home.display());
-            let actual = jar.run(&jdk, &self.invocation)?;
+            let mut java = jar::java(&jdk);
+            java.args(self.wholly_compiled.then_some("-Dnestedvm.statistics=true"));
+            let actual = self.invocation.run(java.arg("-jar").arg(&jar.path))?;
             actual.ensure_matches(&expected).with_context(place)?;
-            for part in &self.stderr_parts {
+            let statistics = self.wholly_compiled.then_some("interpreted instructions: 0\n");
+            for part in self.stderr_parts.iter().map(String::as_str).chain(statistics) {
                 ensure!(actual.stderr.contains(part), "{}: no {part:?} in\n{}", place(), actual.stderr);
             }
         }

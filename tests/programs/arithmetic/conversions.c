@@ -1,5 +1,6 @@
 // Conversions in and out of range, where MIPS and the JVM disagree.
 // @full gcc-O2-be-stripped zig-O2-be
+// @compiled
 #include "../test.h"
 #include <math.h>
 

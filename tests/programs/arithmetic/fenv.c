@@ -1,6 +1,7 @@
 // Rounding modes and exception flags, set by the program and by libm.
 // @cflags -frounding-math
 // @full gcc-O0 gcc-O2-be-stripped zig-O2-stripped
+// @compiled
 #include "../test.h"
 #include <fenv.h>
 #include <float.h>

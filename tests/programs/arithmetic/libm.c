@@ -1,5 +1,6 @@
 // libm to the last bit, in a program that does not itself touch fenv.h.
 // @full gcc-O2-be-stripped zig-O2-be zig-O2-soft
+// @compiled
 #include "../test.h"
 #include <math.h>
 

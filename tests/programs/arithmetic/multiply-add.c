@@ -1,5 +1,6 @@
 // madd and its relatives round the product before they add.
 // @full gcc-O2-be
+// @compiled
 #include "../test.h"
 
 #define APPLY(instruction, addend, a, b)                                                                     \

@@ -1,6 +1,7 @@
 // On legacy MIPS the JVM's default NaN is a signalling one. Results must be MIPS's own NaN wherever their
 // bits show, while plain moves keep every bit.
 // @full gcc-O0 gcc-O2-be-stripped gcc-O2-mips1 zig-O2-be zig-O2-soft
+// @compiled
 #include "../test.h"
 #include <math.h>
 

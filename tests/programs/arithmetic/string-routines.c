@@ -2,6 +2,7 @@
 // @configs gcc-O2 zig-O2 gcc-O2-be-stripped zig-O2-stripped
 // @full zig-O2-be
 // @cflags -fno-builtin
+// @compiled
 #include "../test.h"
 
 static char a[128], b[128];

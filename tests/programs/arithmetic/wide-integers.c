@@ -1,5 +1,6 @@
 // 64-bit arithmetic on register pairs and through libgcc's routines, at every boundary.
 // @full gcc-O0 gcc-Os-be-stripped gcc-O2-mips1 zig-O2-be-stripped zig-O2-mips32
+// @compiled
 #include "../test.h"
 
 static const volatile uint64_t values[] = {0,

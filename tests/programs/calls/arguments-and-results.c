@@ -1,6 +1,7 @@
 // Varargs, structures by value, complex and 64-bit results, directly and through pointers. Callees write
 // into their caller's argument area.
 // @full gcc-O0 gcc-Os-be-stripped gcc-O2-mips1 zig-O0 zig-O2-soft zig-O2-soft-be
+// @compiled
 #include "../test.h"
 #include <complex.h>
 #include <stdarg.h>

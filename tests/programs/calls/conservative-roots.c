@@ -1,6 +1,7 @@
 // With faithful frames, a conservative collector finds pointers that callers hold only in registers.
 // @translate --faithful-frames
 // @stdout 6 of 6
+// @compiled
 #include "../test.h"
 #include <setjmp.h>
 

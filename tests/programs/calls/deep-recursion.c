@@ -1,4 +1,5 @@
 // Recursion that fits an 8 MB stack works, however small its frames.
+// @compiled
 #include "../test.h"
 
 static volatile unsigned visits;

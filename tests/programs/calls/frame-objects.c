@@ -1,5 +1,6 @@
 // Stack slots that are reached through addresses which do not look like theirs, and frames whose size or
 // alignment is known only at run time.
+// @compiled
 #include "../test.h"
 #include <alloca.h>
 

@@ -1,4 +1,5 @@
 // Guest memory grows during a call, direct or not, while the caller is in a loop that uses it.
+// @compiled
 #include "../test.h"
 
 enum { BLOCKS = 24, SIZE = 6 << 20 };

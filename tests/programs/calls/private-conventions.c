@@ -1,6 +1,7 @@
 // Compilers bend the ABI for static functions: LLVM passes arguments in t0-t9 and v1, and GCC keeps
 // caller-saved registers across calls to functions that it knows to leave them alone.
 // @full gcc-O3-lto-stripped gcc-Os-be zig-O3-lto-stripped zig-Os-be
+// @compiled
 #include "../test.h"
 
 NOINLINE static unsigned many_words(unsigned a, unsigned b, unsigned c, unsigned d, unsigned e, unsigned f,

@@ -1,4 +1,5 @@
 // A system call's fifth and later arguments are on the stack, where no instruction is seen to read them.
+// @compiled
 #define _GNU_SOURCE
 #include "../test.h"
 #include <fcntl.h>

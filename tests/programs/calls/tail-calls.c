@@ -1,6 +1,7 @@
 // Cycles of tail calls, direct and through a table, run in constant stack.
 // @configs gcc-O2 gcc-O2-be-stripped
 // @full gcc-O2-nopic gcc-Os
+// @compiled
 #include "../test.h"
 
 enum { TURNS = 30000000 };

@@ -1,6 +1,7 @@
 // Labels as values: in a constant table, as differences, and copied into writable threaded code.
 // @configs gcc-O2-stripped zig-O2-stripped
 // @full gcc-O0 gcc-O2-pic-be zig-O0 zig-O2-pie-stripped
+// @compiled
 #include "../test.h"
 
 enum { ADD, TRIPLE, LOOP, STOP };

@@ -2,6 +2,7 @@
 // and run by the C library.
 // @configs gcc-O2-stripped zig-O2-stripped zig-O2-pie-stripped
 // @full gcc-O0-stripped gcc-O2-pic-be-stripped gcc-O2-nopic-stripped gcc-O3-lto-stripped zig-O2-lto zig-O2-nopic zig-O2-pie-be
+// @compiled
 #include "../test.h"
 
 typedef int (*Operation)(int);

@@ -1,6 +1,7 @@
 // Functions whose last instruction is a trap or a call that never returns, with the next function after it.
 // @configs gcc-O2-stripped zig-O2-stripped
 // @status 7
+// @compiled
 #include "../test.h"
 
 NOINLINE __attribute__((noreturn)) static void leave(int status) {

@@ -1,6 +1,7 @@
 // Functions that branch to before their own entry, into each other, or run on into the next one.
 // @configs gcc-O2 gcc-O2-be-stripped
 // @full zig-O2 zig-O2-stripped
+// @compiled
 #include "../test.h"
 
 int stub(int), borrower(int), runs_on(int), follower(int), slot_target(int);

@@ -1,6 +1,7 @@
 // Jump tables: adjacent ones, nested ones, and ones whose bound is a mask, a byte or absent.
 // @configs gcc-O2-stripped zig-O2-stripped gcc-O0
 // @full gcc-Os-be gcc-O2-nopic gcc-O2-mips1 gcc-O2-mips2 zig-O0 zig-O2-pie-stripped zig-O2-nopic
+// @compiled
 #include "../test.h"
 
 static volatile uint32_t state = 1;

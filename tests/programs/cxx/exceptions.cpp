@@ -1,6 +1,7 @@
 // Destructors, rethrow, nested throws, live registers at landing pads and alloca.
 // @configs gcc-O2 zig-O2 gcc-O2-be-stripped
 // @full gcc-O0 gcc-O3-lto zig-O0 zig-O2-stripped zig-O2-be
+// @compiled
 #include "../test.h"
 #include <alloca.h>
 #include <exception>

@@ -1,5 +1,6 @@
 // RTTI, virtual bases and thunks, member pointers, static constructors, thread_local and iostreams.
 // @stdin 12 2.5 word
+// @compiled
 #include <functional>
 #include <iomanip>
 #include <iostream>

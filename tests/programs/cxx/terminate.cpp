@@ -1,5 +1,6 @@
 // An exception that nothing catches reaches the terminate handler.
 // @status 9
+// @compiled
 #include "../test.h"
 #include <exception>
 

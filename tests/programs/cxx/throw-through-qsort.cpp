@@ -1,6 +1,7 @@
 // An exception passes through the C library's frames. That needs unwind tables, which musl lacks.
 // @configs gcc-O2
 // @full gcc-O0 gcc-Os-be-stripped
+// @compiled
 #include "../test.h"
 
 static int compare(const void *a, const void *b) {

@@ -1,6 +1,7 @@
 // Conversions, floating-point comparisons and NaNs in C2's code.
 // @jdks 17 25
 // @full gcc-Os-be-stripped
+// @compiled
 #include "hot.h"
 
 KERNEL(to_integer, double x = (double)(int)a * (b % 5) / 2;

@@ -1,6 +1,7 @@
 // Shifts, rotates, bit fields and wide products in C2's code.
 // @jdks 17 25
 // @full gcc-Os-be-stripped
+// @compiled
 #include "hot.h"
 
 KERNEL(variable, hash += (a << b % 32) ^ (a >> b % 32) * 3 ^ ((int)a >> b % 32) * 5;)

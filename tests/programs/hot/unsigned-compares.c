@@ -1,6 +1,7 @@
 // Unsigned comparisons in C2's code. JDK 17 can miscompile the usual ways to write them in Java.
 // @jdks 17 25
 // @full gcc-Os-be-stripped
+// @compiled
 #include "hot.h"
 
 static volatile uint32_t sink;

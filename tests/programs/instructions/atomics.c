@@ -1,5 +1,6 @@
 // ll and sc, as compilers use them for words and for parts of words.
 // @full gcc-O2-be-stripped zig-O2-be
+// @compiled
 #include "../test.h"
 #include <stdatomic.h>
 

@@ -1,6 +1,7 @@
 // A branch-likely runs its delay slot only when taken; any branch tests its registers before the slot.
 // @configs gcc-O2
 // @full gcc-O2-be-stripped
+// @compiled
 #include "../test.h"
 
 #define BRANCH(name, test)                                                                                   \

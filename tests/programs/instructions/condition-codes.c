@@ -1,6 +1,7 @@
 // Every comparison and all eight condition codes, read by moves, branches and cfc1.
 // @configs gcc-O2
 // @full gcc-O2-be-stripped
+// @compiled
 #include "../test.h"
 #include <math.h>
 

@@ -1,6 +1,7 @@
 // With FP32, odd singles are registers of their own and also the upper halves of doubles.
 // @configs zig-O2
 // @full zig-O2-be-stripped
+// @compiled
 #include "../test.h"
 
 double from_halves(int low, int high), with_high_word(double x, int unused, int high), negate_by_half(double);

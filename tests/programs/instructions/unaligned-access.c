@@ -1,6 +1,7 @@
 // Linux completes an unaligned load or store in the kernel. qemu-user does not, so a native build is the oracle.
 // @oracle native
 // @full gcc-O0
+// @compiled
 #include "../test.h"
 
 int main(void) {

@@ -1,6 +1,7 @@
 // lwl, lwr, swl and swr: in the pairs that compilers emit, and alone.
 // @configs gcc-O2 gcc-O2-be zig-O2
 // @full zig-O2-be-stripped
+// @compiled
 #include "../test.h"
 
 typedef struct __attribute__((packed)) {

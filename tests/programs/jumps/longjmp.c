@@ -2,6 +2,7 @@
 // and works after alloca and out of a library's callback.
 // @configs gcc-O2 zig-O2 gcc-O2-be-stripped zig-O2-stripped
 // @full gcc-O0 gcc-O2-mips1 zig-O0 zig-O2-pie-be zig-O2-soft
+// @compiled
 #include "../test.h"
 #include <alloca.h>
 #include <setjmp.h>

@@ -2,6 +2,7 @@
 // @library freetype
 // @oracle native
 // @full gcc-O2-be-stripped zig-O2-stripped
+// @compiled
 #include "../test.h"
 #include <freetype/freetype.h>
 

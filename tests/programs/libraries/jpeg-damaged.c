@@ -5,6 +5,7 @@
 // @full gcc-O2-be-stripped zig-O2-stripped
 // @status 1
 // @stderr Not a JPEG file
+// @compiled
 #include "../test.h"
 #include <jpeglib.h>
 #include <setjmp.h>

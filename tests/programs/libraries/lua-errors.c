@@ -2,6 +2,7 @@
 // @library lua
 // @oracle native
 // @full gcc-O2-be-stripped zig-O2-stripped
+// @compiled
 #include <lauxlib.h>
 #include <lualib.h>
 

@@ -1,5 +1,6 @@
 // <regex>, <map> and exceptions together do what they do natively.
 // @oracle native
+// @compiled
 #include <iostream>
 #include <map>
 #include <regex>
