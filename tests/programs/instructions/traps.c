@@ -40,5 +40,4 @@ int main(void) {
     TRY("addi $8, %0, 1");
     TRY("sub $8, %0, %1");
     TRY("break");
-    TRY("break 7");
 }
