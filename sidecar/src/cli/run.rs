@@ -51,6 +51,9 @@ struct Guest {
     /// The size of its stack
     #[arg(long, value_name = "SIZE")]
     stack: Option<String>,
+    /// Its working folder, as a guest path
+    #[arg(long, value_name = "PATH")]
+    directory: Option<String>,
     /// Print each system call to standard error
     #[arg(long)]
     trace: bool,
@@ -86,6 +89,7 @@ impl Guest {
         let values = [
             ("memory", self.memory.clone()),
             ("stack", self.stack.clone()),
+            ("directory", self.directory.clone()),
             ("trace", flag(self.trace)),
             ("sandbox", flag(self.sandbox)),
             ("mount", list(&self.mount)),

@@ -6,6 +6,24 @@ use crate::load::{self, Address, DebugSections, Elf, Image};
 use crate::translate::{self, Options, Progress, Translation};
 use std::time::Instant;
 
+/// The C libraries link these unasked, and carry on without them or prefer a call that is supported.
+const DISPENSABLE_SYSCALLS: [&str; 14] = [
+    "clone3",
+    "eventfd",
+    "fstat",
+    "fstatfs",
+    "futimesat",
+    "lstat",
+    "membarrier",
+    "rseq",
+    "rt_sigreturn",
+    "sigreturn",
+    "socketcall",
+    "stat",
+    "statfs",
+    "utimes",
+];
+
 /// The choices that shape the generated classes.
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -118,6 +136,7 @@ fn find_function(image: &Image, function: &str) -> Result<Address, Error> {
 
 fn unsupported_syscalls(syscalls: &[Syscall]) -> Option<String> {
     let unsupported = syscalls.iter().filter(|syscall| syscall.support == Support::None);
+    let unsupported = unsupported.filter(|syscall| !DISPENSABLE_SYSCALLS.contains(&syscall.name.as_str()));
     let names: Vec<_> = unsupported.map(|syscall| syscall.name.as_str()).collect();
     let names = Some(names.join(", ")).filter(|names| !names.is_empty())?;
     Some(format!(

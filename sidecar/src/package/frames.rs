@@ -7,6 +7,7 @@ use super::Analysis;
 use crate::load::{Address, DebugSections, Image, Reader};
 use crate::translate::Class;
 use cpp_demangle::DemangleOptions;
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use std::borrow::Cow;
 use std::fmt::{self, Write};
@@ -17,15 +18,21 @@ const MAX_INLINED_FRAMES: usize = 64;
 
 type Context<'a> = addr2line::Context<Reader<'a>>;
 
-pub fn table(analysis: &Analysis) -> String {
-    let context = analysis.lines.as_ref().and_then(context);
-    let mut table =
-        Table { image: &analysis.image, context, names: FxHashMap::default(), text: String::new() };
+pub fn table(analysis: &Analysis) -> Vec<u8> {
     let prefix = analysis.settings.class.internal();
-    for class in &analysis.translation.classes {
-        table.add_class(class, class.name.strip_prefix(&prefix).unwrap_or(&class.name));
-    }
-    table.text
+    let classes = &analysis.translation.classes;
+    // A context cannot be shared and is costly to warm up, so each thread takes one run of classes.
+    let runs = classes.par_chunks(classes.len().div_ceil(rayon::current_num_threads()).max(1));
+    let rows = |classes: &[Class]| {
+        let context = analysis.lines.as_ref().and_then(context);
+        let mut table =
+            Table { image: &analysis.image, context, names: FxHashMap::default(), text: Vec::new() };
+        for class in classes {
+            table.add_class(class, class.name.strip_prefix(&prefix).unwrap_or(&class.name));
+        }
+        table.text
+    };
+    runs.map(rows).collect::<Vec<_>>().concat()
 }
 
 /// The `file:line` of an instruction.
@@ -72,7 +79,7 @@ struct Table<'a> {
     context: Option<Context<'a>>,
     /// Demangled and escaped, by the linker's name.
     names: FxHashMap<Vec<u8>, String>,
-    text: String,
+    text: Vec<u8>,
 }
 
 impl Table<'_> {
@@ -90,12 +97,18 @@ impl Table<'_> {
             }
             for Frame { function, file, line } in frames {
                 if !self.names.contains_key(function) {
-                    self.names
-                        .insert(function.to_vec(), escaped(&demangle(&String::from_utf8_lossy(function))));
+                    self.names.insert(
+                        function.to_vec(),
+                        escaped(&demangle(&String::from_utf8_lossy(function))).into_owned(),
+                    );
                 }
                 let line = line.map(|line| line.to_string()).unwrap_or_default();
-                let (function, file) = (&self.names[function], escaped(file));
-                self.text += &format!("{suffix}\t{java_line}\t{function}\t{file}\t{line}\n");
+                for field in [suffix, &java_line.to_string(), &self.names[function], &escaped(file)] {
+                    self.text.extend_from_slice(field.as_bytes());
+                    self.text.push(b'\t');
+                }
+                self.text.extend_from_slice(line.as_bytes());
+                self.text.push(b'\n');
             }
         }
     }
@@ -133,7 +146,28 @@ fn file_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or(path)
 }
 
-fn escaped(text: &str) -> String {
+fn escaped(text: &str) -> Cow<'_, str> {
     let text = &text[..text.floor_char_boundary(MAX_NAME_BYTES)];
-    text.replace('\\', "\\\\").replace('\t', "\\t").replace(['\n', '\r'], "\\n")
+    if !text.contains(['\\', '\t', '\n', '\r']) {
+        return Cow::Borrowed(text);
+    }
+    Cow::Owned(text.replace('\\', r"\\").replace('\t', r"\t").replace('\n', r"\n").replace('\r', r"\r"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_mangled_names_are_demangled() {
+        assert_eq!(demangle("_ZN6shapes4areaEPNS_6SquareE"), "shapes::area");
+        for name in ["i", "main", "_Zebra", "part.0"] {
+            assert_eq!(demangle(name), name);
+        }
+    }
+
+    #[test]
+    fn a_name_cannot_break_out_of_its_field() {
+        assert_eq!(escaped("a\tb\r\nc\\n"), r"a\tb\r\nc\\n");
+    }
 }

@@ -73,7 +73,7 @@ fn generated_entries(analysis: &Analysis) -> Vec<Entry> {
     let class = &analysis.settings.class;
     let mut entries = vec![Entry::new(class.resource("image"), analysis.elf.loadable_part())];
     let frames = Some(frames::table(analysis)).filter(|frames| !frames.is_empty());
-    entries.extend(frames.map(|frames| Entry::new(class.resource("frames"), frames.into_bytes())));
+    entries.extend(frames.map(|frames| Entry::new(class.resource("frames"), frames)));
     let compiled = analysis.translation.classes.iter();
     entries.extend(compiled.map(|class| Entry::new(format!("{}.class", class.name), class.bytes.clone())));
     entries.extend(analysis.api.class_files().iter().map(|(path, bytes)| Entry::new(path, bytes.clone())));
