@@ -11,7 +11,7 @@ use std::sync::{Arc, OnceLock};
 
 use grammar::{Generator, LABEL_PREFIX};
 use libtest_mimic::{Arguments, Trial};
-use nestedvm_tests::program::Program;
+use nestedvm_tests::program::{Program, SUFFIXES};
 use nestedvm_tests::{
     Build, Context, Invocation, Jar, Jdk, Outcome, PathText, Result, bail, full, list, oracle, root,
 };
@@ -186,11 +186,12 @@ fn trial(name: String, check: impl FnOnce() -> Result<()> + Send + 'static) -> T
 fn main() -> Result<ExitCode> {
     let interpreter = Engine::Interpreter(Arc::default());
     let mut trials = Vec::new();
-    for source in list(&root().join("tests/programs/machine"))? {
-        let engine = interpreter.clone();
-        trials.push(trial(format!("interpreter::program::{}", source.stem()), move || {
-            check_program(&engine, &source)
-        }));
+    for area in ["code", "instructions", "jumps", "machine"] {
+        let files = list(&root().join("tests/programs").join(area))?;
+        for source in files.into_iter().filter(|file| SUFFIXES.contains(&file.suffix())) {
+            let (name, engine) = (format!("interpreter::{area}/{}", source.stem()), interpreter.clone());
+            trials.push(trial(name, move || check_program(&engine, &source)));
+        }
     }
     for flavour in FLAVOURS {
         for seed in 0..if full() { 24 } else { 2 } {
