@@ -80,10 +80,14 @@ impl Method<'_, '_> {
     }
 
     fn unary(&mut self, op: Unary, from: Type, to: Type) {
-        let (code, signature) = (&mut *self.code, || method_descriptor("", [from], to));
+        let code = &mut *self.code;
         match (op, from, to) {
             (Unary::Negate, ..) => code.op(typed(to, [Ineg, Lneg, Fneg, Dneg])),
-            (Unary::Absolute, ..) => code.invoke_static(MATH, "abs", &signature()),
+            // `Math.abs` keeps the sign of a NaN in JDK 17's interpreter.
+            (Unary::Absolute, ..) => {
+                let one = if to == Type::F32 { Constant::Float(1.0) } else { Constant::Double(1.0) };
+                code.constant(one).invoke_static(MATH, "copySign", &method_descriptor("", [to, to], to))
+            }
             (Unary::SquareRoot, Type::F32, _) => code.op(F2d).invoke_static(MATH, "sqrt", "(D)D").op(D2f),
             (Unary::SquareRoot, ..) => code.invoke_static(MATH, "sqrt", "(D)D"),
             (Unary::Canonical, ..) => return self.canonical(to),

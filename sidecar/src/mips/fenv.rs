@@ -8,7 +8,7 @@ use crate::ir::Binary;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Usage {
     None,
-    /// It changes the rounding mode or tests flags, and puts things back.
+    /// It changes the rounding mode, and puts it back.
     Function,
     /// It lets its caller do so.
     Program,
@@ -29,10 +29,8 @@ struct Sources {
 
 /// Follows the instructions in address order, which is enough for these small routines.
 pub fn usage(shape: &Shape) -> Usage {
-    let touches_control = |instruction| {
-        matches!(instruction, Instruction::ToFloatControl { .. } | Instruction::FromFloatControl { .. })
-    };
-    if !shape.steps().any(|step| touches_control(step.instruction)) {
+    let writes_control = shape.steps().any(|step| matches!(step.instruction, Instruction::ToFloatControl { .. }));
+    if !writes_control && !shape.steps().any(|step| matches!(step.instruction, Instruction::FromFloatControl { .. })) {
         return Usage::None;
     }
     let mut registers = [Sources::default(); 34];
@@ -57,18 +55,9 @@ pub fn usage(shape: &Shape) -> Usage {
                     Operand::Immediate(ones) => Sources { ones, ..Sources::default() },
                 };
                 let result = combine(op, left, right, constant);
-                // Flags that survive a mask are being tested, unless they are being written back.
-                if op == Alu::Plain(Binary::And) && result.control & FLAGS != 0 {
-                    let writes_back = || {
-                        shape
-                            .steps()
-                            .any(|step| matches!(step.instruction, Instruction::ToFloatControl { .. }))
-                    };
-                    if !writes_back() {
-                        return Usage::Program;
-                    }
-                    usage =
-                        usage.max(if result.control & !FLAGS == 0 { Usage::Function } else { Usage::None });
+                // Flags that survive a mask are being tested, unless they are written back.
+                if op == Alu::Plain(Binary::And) && result.control & FLAGS != 0 && !writes_control {
+                    return Usage::Program;
                 }
                 result
             }

@@ -87,6 +87,6 @@ fn forces_unwinding(image: &Image, discovery: &Discovery) -> bool {
             || image
                 .symbols_at(shape.entry)
                 .iter()
-                .any(|symbol| matches!(&*symbol.name, "pthread_exit" | "backtrace"))
+                .any(|symbol| matches!(&*symbol.name, "pthread_exit" | "_Unwind_Backtrace"))
     })
 }

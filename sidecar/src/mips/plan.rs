@@ -2,7 +2,7 @@
 //! control.
 
 use super::discover::Discovery;
-use super::discover::shape::{Callee, End, Note, Shape, SyscallKind, Transfer};
+use super::discover::shape::{CLONE, Callee, End, FORK, Note, Shape, SyscallKind, Transfer};
 use super::dispatch::Dispatcher;
 use super::instruction::{Datum, Instruction};
 use super::registers::*;
@@ -56,11 +56,19 @@ impl<'a> Plan<'a> {
         let mut direct_tail_calls = tail_calls.clone();
         direct_tail_calls[indirect].clear();
         let captures = graph::reaching(&direct_tail_calls, |node| holds(node, &stores_context));
-        let faithful = graph::reaching(&calls, |node| {
+        // A C library may hand the number to a wrapper that makes the call.
+        let wrappers = |node: usize| {
+            let names_fork = holds(node, &|shape| shape.steps().any(|step| matches!(step.note, Note::Constant(FORK | CLONE))));
+            let wraps = |shape: &Shape| shape.syscalls().any(|kind| kind == SyscallKind::Unknown);
+            calls[node].iter().copied().filter(move |&callee| names_fork && holds(callee, &wraps))
+        };
+        let mut faithful = graph::reaching(&calls, |node| {
             all_faithful
+                || wrappers(node).next().is_some()
                 || switches_contexts && (captures[node] || holds(node, &switches_context))
                 || holds(node, &|shape| shape.syscalls().any(|kind| matches!(kind, SyscallKind::Fork(_))))
         });
+        (0..indirect).flat_map(wrappers).for_each(|wrapper| faithful[wrapper] = true);
         let calls_any = |node: usize, test: &dyn Fn(usize) -> bool| {
             calls[node].iter().any(|&callee| callee != indirect && test(callee))
         };
@@ -89,12 +97,19 @@ impl<'a> Plan<'a> {
         };
         plan.modes = plan.shapes.iter().enumerate().map(mode).collect();
         for (shape, mode) in plan.shapes.iter().zip(&plan.modes) {
-            let returns = shape
-                .transfers()
-                .any(|transfer| matches!(transfer, Transfer::Return | Transfer::TailCall(_)));
-            if returns && !mode.captures && !shape.leaves() {
-                plan.globals |= (shape.written & CALLEE_SAVED) - restored(shape);
+            if !mode.captures && !shape.leaves() {
+                plan.globals |= (shape.written_at_exit & CALLEE_SAVED) - restored(shape);
             }
+        }
+        if crate::tune("DEBUG", 0) == 1 {
+            for (shape, mode) in plan.shapes.iter().zip(&plan.modes) {
+                let g: Vec<_> = ((shape.written & CALLEE_SAVED & plan.globals) - restored(shape)).iter().collect();
+                let returns = shape.transfers().any(|transfer| matches!(transfer, Transfer::Return | Transfer::TailCall(_)));
+                if !g.is_empty() && returns || shape.is_open() || shape.leaves() || mode.captures || mode.resumes || fenv::usage(shape) != fenv::Usage::None {
+                    eprintln!("{} {:?} g{g:?} open {} leaves {} cap {} res {} fenv {}", shape.entry, image.symbols_at(shape.entry).first().map(|s| &s.name), shape.is_open(), shape.leaves(), mode.captures, mode.resumes, fenv::usage(shape) as u8);
+                }
+            }
+            eprintln!("{} functions, {} faithful, unwinds {unwinds}, taken {}", plan.modes.len(), plan.modes.iter().filter(|m| m.faithful).count(), plan.address_taken.len());
         }
         plan
     }

@@ -54,7 +54,6 @@ pub const fn pair(number: u8) -> Variables {
 }
 
 pub const GENERAL: Variables = Variables::range(Variable(1), RA);
-pub const DOUBLES: Variables = Variables::range(double(0), double(30));
 pub const SINGLES: Variables = Variables::range(single(0), single(31));
 pub const REGISTERS: Variables = Variables::range(Variable(1), single(31));
 pub const INT_ARGUMENTS: Variables = Variables::range(A0, A3);

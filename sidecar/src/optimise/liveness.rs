@@ -178,7 +178,10 @@ impl<'a> Liveness<'a> {
                         Need::None
                     };
                 }
-                Op::Publish(set) => live.all |= function.sets[set as usize],
+                Op::Publish(set) => {
+                    live.all |= function.sets[set as usize];
+                    live.firm |= function.sets[set as usize] & self.machine.results;
+                }
                 Op::PublishResults(set) => exported = function.sets[set as usize],
                 Op::Restore(set) | Op::Forget(set) => {
                     visit(node, &live);

@@ -19,10 +19,11 @@ use crate::load::Image;
 /// Takes a function from register form to optimised SSA form.
 pub fn optimise(id: FunctionId, registers: &Function, liveness: &Liveness, image: &Image) -> Function {
     let mut function = ssa::construct(id, registers, liveness);
-    let passes: [(&str, &dyn Fn(&mut Function)); 8] = [
+    let passes: [(&str, &dyn Fn(&mut Function)); 9] = [
         ("trivial parameters", &parameters::remove_trivial),
         ("simplify", &|function| simplify::simplify(function, image)),
         ("trivial parameters", &parameters::remove_trivial),
+        ("simplify", &|function| simplify::simplify(function, image)),
         ("dead code", &dead::remove_dead_code),
         ("unobserved NaNs", &nans::remove_unobserved),
         ("finite loops", &polls::remove_from_finite_loops),

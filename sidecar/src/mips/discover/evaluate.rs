@@ -1,14 +1,12 @@
 //! Runs one instruction on what is known, and notes what the lifter can rely on.
 
-use super::shape::{Note, Shape, SyscallKind};
+use super::shape::{CLONE, FORK, Note, Shape, SyscallKind};
 use super::state::{Case, Known, State};
 use crate::ir::{Access, Binary, Variable};
 use crate::load::{Address, Image};
 use crate::mips::instruction::{Alu, Bits, Datum, Instruction, Operand};
 use crate::mips::registers::*;
 
-const FORK: u32 = 4002;
-const CLONE: u32 = 4120;
 const CLONE3: u32 = 4435;
 /// The words below this offset from the stack pointer stand for arguments passed in registers.
 const FIRST_STACK_ARGUMENT: i32 = 16;
@@ -19,6 +17,9 @@ pub struct Evaluator<'a> {
     gp: Option<u32>,
     /// Facts gathered so far. They hold only when gathered from settled states.
     pub shape: Shape,
+    /// Addresses in `t9` that joins lost track of, which are taken only if such a value is used.
+    pub lost: Vec<Known>,
+    pub uses_lost: bool,
     /// It uses registers or stack that no function can expect on entry.
     pub implausible: bool,
 }
@@ -26,7 +27,7 @@ pub struct Evaluator<'a> {
 impl<'a> Evaluator<'a> {
     pub fn new(image: &'a Image, entry: Address) -> Self {
         let shape = Shape { entry, ..Shape::default() };
-        Evaluator { image, gp: image.gp.map(|gp| gp.0), shape, implausible: false }
+        Evaluator { image, gp: image.gp.map(|gp| gp.0), shape, lost: Vec::new(), uses_lost: false, implausible: false }
     }
 
     pub fn step(&mut self, state: &mut State, at: Address, instruction: Instruction) -> Note {
@@ -93,6 +94,7 @@ impl<'a> Evaluator<'a> {
         match value {
             Known::Stack(_) => self.shape.frame.escapes = true,
             Known::Entry(RA) => self.shape.reads_return_address = true,
+            Known::Mixed => self.uses_lost |= register == T9,
             _ if register == T9 => self.take_address(value),
             _ => {}
         }

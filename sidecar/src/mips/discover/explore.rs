@@ -104,10 +104,16 @@ impl Explorer<'_> {
     fn record(&mut self) -> Shape {
         let entry = self.extent.start;
         (self.evaluator.shape, self.settled) = (Shape { entry, ..Shape::default() }, true);
+        self.evaluator.uses_lost = false;
         let mut runs = BTreeMap::new();
         self.pending.insert(entry);
         while let Some(start) = self.pending.pop_first() {
             runs.entry(start).or_insert_with(|| self.walk(start));
+        }
+        for value in std::mem::take(&mut self.evaluator.lost) {
+            if self.evaluator.uses_lost {
+                self.evaluator.take_address(value);
+            }
         }
         let mut shape = std::mem::take(&mut self.evaluator.shape);
         shape.runs = runs.into_values().collect();
@@ -153,8 +159,8 @@ impl Explorer<'_> {
             end: target,
         });
         let lost = |register| leader.state.get(register) != state.get(register);
-        if lost(T9) && !matches!(state.get(T9), Known::Survivor(_)) {
-            self.evaluator.take_address(state.get(T9));
+        if lost(T9) {
+            self.evaluator.lost.push(state.get(T9));
         }
         let loses_frame =
             |&register: &Variable| lost(register) && matches!(state.get(register), Known::Stack(_));
@@ -173,6 +179,7 @@ impl Explorer<'_> {
         let (mut at, mut steps) = (start, Vec::new());
         let end = loop {
             if at == start && state.get(SP) == Known::Stack(0) && self.is_other_function(start) {
+                self.evaluator.shape.written_at_exit |= state.written;
                 break End::TailCall(start);
             }
             if Some(at) == next_leader || steps.len() == LONGEST_RUN {
@@ -227,6 +234,7 @@ impl Explorer<'_> {
             Target::Fixed(address) => Known::Constant(address.0),
             Target::Register(register) => state.get(register),
         };
+        self.evaluator.uses_lost |= target == Known::Mixed && control.target == Target::Register(T9);
         if let Some(link) = control.link {
             state.set(link, Known::Constant(next.0));
             self.evaluator.shape.written.insert(link);
@@ -254,7 +262,7 @@ impl Explorer<'_> {
             _ if control.test == Test::Ints(Comparison::LESS, ZERO, Operand::Register(ZERO)) => {
                 Transfer::Unreachable
             }
-            (Target::Fixed(address), Some(_)) if self.reads_own_address(next, address) => {
+            (Target::Fixed(address), Some(_)) if self.reads_own_address(next, address, control.test) => {
                 Transfer::Goto(address)
             }
             (_, Some(_)) => self.call(&mut state, at, target),
@@ -270,24 +278,20 @@ impl Explorer<'_> {
             Transfer::Computed { labels, .. } => {
                 labels.iter().for_each(|&label| self.arrive(label, &state, at))
             }
+            Transfer::Return | Transfer::TailCall(_) => self.evaluator.shape.written_at_exit |= state.written,
             _ => {}
         }
         End::Control { at, control, taken }
     }
 
-    /// Whether a `bal` only steps over data, or over nothing.
-    fn reads_own_address(&self, next: Address, target: Address) -> bool {
-        let loads_from_link =
-            |index| matches!(self.fetch(target.offset(4 * index)), Instruction::Load { base: RA, .. });
-        // A call that never returns may be the last thing before its callee.
-        let is_function = self.knowledge.image.function_starts.binary_search(&target).is_ok()
-            || !self.knowledge.image.symbols_at(target).is_empty();
-        let uses_link = |index| {
-            self.fetch(target.offset(4 * index)).operands().any(|register| register == RA)
-                && matches!(self.fetch(target.offset(4 * index)), Instruction::Alu { .. })
-        };
-        target == next && !is_function && (0..4).any(uses_link)
-            || (next..next.offset(64)).contains(&target) && (0..2).any(loads_from_link)
+    /// Whether a branch that links is only a local branch: conditional, or made to read the program counter.
+    fn reads_own_address(&self, next: Address, target: Address, test: Test) -> bool {
+        let code = (0..4).map(|index| self.fetch(target.offset(4 * index)));
+        let mut straight = code.take_while(|instruction| !matches!(instruction, Instruction::Control(_)));
+        (next..next.offset(64)).contains(&target)
+            && !self.knowledge.entries.contains(&target)
+            && (test != Test::Always
+                || straight.any(|instruction| instruction.reads(RA) && !matches!(instruction, Instruction::Store { .. })))
     }
 
     fn callee(&self, target: Known) -> Callee {
@@ -304,7 +308,7 @@ impl Explorer<'_> {
         let (callee, next) = (self.callee(target), at.offset(8));
         state.return_from_call();
         let returns = !matches!(callee, Callee::Direct(address) if self.knowledge.never_return.contains(&address))
-            && !self.knowledge.certain_entries.contains(&next)
+            && !self.knowledge.entries.contains(&next)
             && !self.lessons.dead_returns.contains(&next);
         if returns {
             self.arrive(next, state, at);

@@ -33,9 +33,8 @@ struct Knowledge<'a> {
     follows_landing_pads: bool,
     /// Every word of data that points into code, by its target, with the places that hold it.
     data_pointers: BTreeMap<Address, Vec<Address>>,
+    /// Where functions start, by more evidence than a pointer.
     entries: BTreeSet<Address>,
-    /// Entries that rest on more than a pointer.
-    certain_entries: FxHashSet<Address>,
     never_return: FxHashSet<Address>,
     /// Functions in a cycle of tail calls, each with the cycle's number. They share their blocks.
     tail_cycles: FxHashMap<Address, usize>,
@@ -57,8 +56,7 @@ impl Knowledge<'_> {
     fn extent(&self, entry: Address) -> Range<Address> {
         let size =
             self.image.symbols_at(entry).iter().map(|symbol| symbol.size).max().filter(|&size| size > 0);
-        let mut later = self.entries.range(entry.offset(1)..);
-        let next = later.find(|next| self.certain_entries.contains(next));
+        let next = self.entries.range(entry.offset(1)..).next();
         entry
             ..size.map_or(next.copied().unwrap_or(Address(u32::MAX)), |size| {
                 Address(entry.0.saturating_add(size))
@@ -93,6 +91,8 @@ struct Search<'a> {
     shapes: BTreeMap<Address, Shape>,
     /// Pointer targets that have been looked at, whatever came of it.
     considered: FxHashSet<Address>,
+    /// Entries that the functions explored before them did not know of.
+    learnt: BTreeSet<Address>,
 }
 
 /// `roots` are called from outside. `host_functions` are never entered.
@@ -111,18 +111,17 @@ pub fn discover(
         host_functions,
         follows_landing_pads,
         data_pointers: data_pointers(image),
-        certain_entries: entries.iter().copied().collect(),
         entries,
         never_return: FxHashSet::default(),
         tail_cycles: FxHashMap::default(),
     };
-    let mut search = Search { knowledge, shapes: BTreeMap::new(), considered: FxHashSet::default() };
+    let mut search = Search { knowledge, shapes: BTreeMap::new(), considered: FxHashSet::default(), learnt: BTreeSet::new() };
     let mut pointers: Vec<Address> =
         roots.iter().chain(search.knowledge.data_pointers.keys()).copied().collect();
     let mut pending = Vec::new();
     loop {
         let (certain, doubtful) =
-            pointers.iter().partition(|pointer| search.knowledge.certain_entries.contains(pointer));
+            pointers.iter().partition(|pointer| search.knowledge.entries.contains(pointer));
         pending.extend::<Vec<Address>>(certain);
         pointers = doubtful;
         let found = if pending.is_empty() {
@@ -138,7 +137,6 @@ pub fn discover(
         for shape in shapes {
             pending.extend(shape.direct_callees());
             pointers.extend(shape.pointers.iter().copied().chain(guesses(&shape)));
-            search.knowledge.entries.insert(shape.entry);
             search.shapes.insert(shape.entry, shape);
         }
     }
@@ -169,7 +167,7 @@ impl Search<'_> {
 
     /// Explores the functions that are certain and new.
     fn follow(&mut self, entries: &[Address]) -> Vec<Shape> {
-        self.knowledge.entries.extend(entries);
+        self.learnt.extend(entries.iter().filter(|&&entry| self.knowledge.entries.insert(entry)));
         self.explore_all(
             entries.iter().copied().filter(|entry| !self.shapes.contains_key(entry)).collect(),
             false,
@@ -203,14 +201,7 @@ impl Search<'_> {
     /// Learns from the functions found so far, and explores again those that this changes.
     fn revise(&mut self) -> Vec<Shape> {
         let knowledge = &mut self.knowledge;
-        let mut learnt = BTreeSet::new();
-        for shape in self.shapes.values() {
-            let called = shape.transfers().filter_map(|transfer| match transfer {
-                Transfer::Call { callee: Callee::Direct(target), .. } => Some(*target),
-                _ => None,
-            });
-            learnt.extend(called.filter(|&target| knowledge.certain_entries.insert(target)));
-        }
+        let learnt = std::mem::take(&mut self.learnt);
         let newly_endless: FxHashSet<Address> = (self.shapes.values())
             .filter(|shape| {
                 !knowledge.never_return.contains(&shape.entry) && !may_return(shape, &knowledge.never_return)

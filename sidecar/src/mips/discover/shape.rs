@@ -5,6 +5,9 @@ use crate::load::Address;
 use crate::mips::instruction::{Control, Instruction};
 use std::ops::Range;
 
+pub const FORK: u32 = 4002;
+pub const CLONE: u32 = 4120;
+
 /// A fact about one instruction that holds every time it runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Note {
@@ -124,6 +127,8 @@ pub struct Shape {
     pub pointers: Vec<Address>,
     pub tables: Vec<Range<Address>>,
     pub written: Variables,
+    /// The same, on paths that return.
+    pub written_at_exit: Variables,
     /// Callee-saved registers whose entry values it stores outside its frame, as `setjmp` does.
     pub captured: Variables,
     /// It computes with its return address.

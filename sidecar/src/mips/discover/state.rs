@@ -15,6 +15,8 @@ pub enum Known {
     Guess(u32),
     /// A constant, unless a call since has returned something else in the register.
     Survivor(u32),
+    /// On some path, a constant that a join lost.
+    Mixed,
     /// The entry stack pointer plus this.
     Stack(i32),
     /// The value that this register had on entry.
@@ -66,10 +68,9 @@ impl Known {
             (Known::Survivor(_), _) | (_, Known::Survivor(_)) if self.constant() == other.constant() => {
                 self.survive()
             }
-            _ => self
-                .constant()
-                .filter(|&value| other.constant() == Some(value))
-                .map_or(Known::Nothing, Known::Guess),
+            (Known::Constant(a) | Known::Guess(a), Known::Constant(b) | Known::Guess(b)) if a == b => Known::Guess(a),
+            _ if [self, other].iter().any(|value| *value == Known::Mixed || value.constant().is_some()) => Known::Mixed,
+            _ => Known::Nothing,,
         }
     }
 }

@@ -195,7 +195,7 @@ impl Lifter<'_> {
     /// The registers that the interpreter, or another frame, may need from this one.
     fn publish_own(&mut self, also: Variables) {
         let saved = if self.mode.faithful { PRESERVED } else { Variables::of(&[SP]) };
-        self.builder.publish((self.shape.written | saved | also) & (GENERAL | DOUBLES));
+        self.builder.publish((self.shape.written | saved | also) - SINGLES - Variables::of(&[ZERO]));
     }
 
     fn finish_in_interpreter(&mut self) {
@@ -223,7 +223,8 @@ impl Lifter<'_> {
     }
 
     pub(super) fn syscall(&mut self, step: &Step) {
-        let result = if let Note::Syscall(SyscallKind::Fork(_) | SyscallKind::Spawn(_)) = step.note {
+        let may_fork = self.mode.faithful && step.note == Note::Syscall(SyscallKind::Unknown);
+        let result = if may_fork || matches!(step.note, Note::Syscall(SyscallKind::Fork(_) | SyscallKind::Spawn(_))) {
             self.publish_own(INT_ARGUMENTS | Variables::of(&[V0, GP]));
             let next = self.builder.int(step.at.offset(4).0);
             self.builder.runtime(Routine::ResumableSyscall, &[next])

@@ -112,13 +112,14 @@ impl FrameLayout {
 
     fn promote(&mut self, shape: &Shape, builder: &mut Builder) {
         let (usages, frame) = (self.usages(shape), &shape.frame);
-        let calls = shape.syscalls().next().is_some() || shape.calls().any(|(_, is_tail)| !is_tail);
+        let syscalls = shape.syscalls().next().is_some();
+        let calls = syscalls || shape.calls().any(|(_, is_tail)| !is_tail);
         let tail_calls = shape.calls().any(|(_, is_tail)| is_tail);
         let is_private = |word: i32| !frame.escapes || frame.gp_slots.contains(&word);
         let is_eligible =
             |word: i32| is_private(word) && usages.get(&word).is_some_and(|usage| !usage.irregular);
         let may_be_argument = |word: i32| match word {
-            0.. => tail_calls,
+            0.. => tail_calls || syscalls,
             _ => {
                 calls
                     && frame.lowest_spill.is_none_or(|spill| word < spill)
