@@ -25,9 +25,6 @@ jobs:
           apt-get install --yes openjdk-17-jdk-headless maven python3-pip
           rustup component add clippy rustfmt
       - uses: actions/checkout@v4
-      - uses: mamba-org/setup-micromamba@v2
-        with:
-          init-shell: none
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE" && .ci/run
 
   sidecar:
@@ -71,9 +68,6 @@ jobs:
       - uses: actions/checkout@v4
       - *java
       - uses: dtolnay/rust-toolchain@stable
-      - uses: mamba-org/setup-micromamba@v2
-        with:
-          init-shell: none
       - uses: actions/download-artifact@v4
         with:
           pattern: sidecar-*

@@ -86,7 +86,7 @@ pub fn publish(tools: &impl Tools, sidecars: &Sidecars, destination: Destination
     for module in ["runtime-java", "maven-plugin"] {
         eprintln!("publishing {module}");
         let mut maven = tools.maven(&root().join(module))?;
-        maven.args(["-Dmaven.test.skip", "-Prelease", &format!("-Drevision={VERSION}")]);
+        maven.args(["-Dmaven.test.skip", &format!("-Drevision={VERSION}")]);
         maven.args(&maven_arguments).stdout_text()?;
     }
     eprintln!("publishing gradle-plugin and the sidecar");

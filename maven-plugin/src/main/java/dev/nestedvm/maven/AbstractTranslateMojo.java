@@ -7,6 +7,8 @@ import dev.nestedvm.sidecar.SidecarException;
 import dev.nestedvm.sidecar.Translation;
 import java.io.File;
 import java.io.IOException;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -53,12 +55,13 @@ abstract class AbstractTranslateMojo extends AbstractNestedVmMojo {
       throws IOException, InterruptedException, MojoFailureException, SidecarException {
     Build build = project().getBuild();
     Path classes = Path.of(tests ? build.getTestOutputDirectory() : build.getOutputDirectory());
-    // An execution's id is free text, and a folder's name is not.
-    Path folder = workFolder(tests).resolve(execution.getExecutionId().replaceAll("[^\\w-]", "_"));
+    Path folder = workFolder(tests).resolve(folderName(execution.getExecutionId()));
+    @SuppressWarnings("unchecked") // Maven's API has a raw Map.
+    Claims claims = new Claims(getPluginContext(), classes, execution);
     BuildRecord last = new BuildRecord(folder.resolve("record"), classes);
     if (sources.isEmpty()) {
       getLog().warn("No <sources> to translate");
-      last.deleteOutputs();
+      last.deleteOutputs(claims);
       Folders.emptied(folder);
       return;
     }
@@ -70,6 +73,7 @@ abstract class AbstractTranslateMojo extends AbstractNestedVmMojo {
     }
     String fingerprint = BuildRecord.fingerprint(execution.getVersion(), sidecar, requests);
     if (last.isUpToDate(fingerprint)) {
+      claims.claim(last.outputs());
       getLog().info("Nothing to translate: the classes are up to date");
       return;
     }
@@ -82,7 +86,8 @@ abstract class AbstractTranslateMojo extends AbstractNestedVmMojo {
       requireNoSourceFile(translation.entryClass());
       outputs.addAll(translation.files());
     }
-    last.deleteOutputs();
+    claims.claim(outputs);
+    last.deleteOutputs(claims);
     last.begin(outputs);
     Path apiSources = Folders.emptied(folder.resolve(SOURCES));
     for (Translation translation : translations) {
@@ -91,6 +96,11 @@ abstract class AbstractTranslateMojo extends AbstractNestedVmMojo {
       getLog().info("Generated " + translation.entryClass());
     }
     last.finish(fingerprint, outputs);
+  }
+
+  /** An execution's id is free text, and a folder's name is not. */
+  private static String folderName(String id) {
+    return URLEncoder.encode(id, StandardCharsets.UTF_8).replace(".", "%2E").replace("*", "%2A");
   }
 
   private Sidecar sidecar(Path scratch) throws IOException, MojoFailureException, SidecarException {

@@ -58,19 +58,25 @@ final class BuildRecord {
   }
 
   boolean isUpToDate(String fingerprint) throws IOException {
-    List<String> lines = read();
-    for (String name : lines.subList(1, lines.size())) {
+    for (String name : outputs()) {
       if (!Files.isRegularFile(classes.resolve(name))) {
         return false;
       }
     }
-    return lines.get(0).equals(fingerprint);
+    return read().get(0).equals(fingerprint);
+  }
+
+  List<String> outputs() throws IOException {
+    List<String> lines = read();
+    return lines.subList(1, lines.size());
   }
 
   /** Deletes the recorded files, and the folders which that leaves empty. */
-  void deleteOutputs() throws IOException {
-    List<String> lines = read();
-    for (String name : lines.subList(1, lines.size())) {
+  void deleteOutputs(Claims claims) throws IOException {
+    for (String name : outputs()) {
+      if (claims.isAnothers(name)) {
+        continue;
+      }
       Path path = classes.resolve(name);
       Files.deleteIfExists(path);
       do {
