@@ -29,8 +29,11 @@ struct Sources {
 
 /// Follows the instructions in address order, which is enough for these small routines.
 pub fn usage(shape: &Shape) -> Usage {
-    let writes_control = shape.steps().any(|step| matches!(step.instruction, Instruction::ToFloatControl { .. }));
-    if !writes_control && !shape.steps().any(|step| matches!(step.instruction, Instruction::FromFloatControl { .. })) {
+    let writes_control =
+        shape.steps().any(|step| matches!(step.instruction, Instruction::ToFloatControl { .. }));
+    if !writes_control
+        && !shape.steps().any(|step| matches!(step.instruction, Instruction::FromFloatControl { .. }))
+    {
         return Usage::None;
     }
     let mut registers = [Sources::default(); 34];

@@ -58,7 +58,9 @@ impl<'a> Plan<'a> {
         let captures = graph::reaching(&direct_tail_calls, |node| holds(node, &stores_context));
         // A C library may hand the number to a wrapper that makes the call.
         let wrappers = |node: usize| {
-            let names_fork = holds(node, &|shape| shape.steps().any(|step| matches!(step.note, Note::Constant(FORK | CLONE))));
+            let names_fork = holds(node, &|shape| {
+                shape.steps().any(|step| matches!(step.note, Note::Constant(FORK | CLONE)))
+            });
             let wraps = |shape: &Shape| shape.syscalls().any(|kind| kind == SyscallKind::Unknown);
             calls[node].iter().copied().filter(move |&callee| names_fork && holds(callee, &wraps))
         };
@@ -103,13 +105,36 @@ impl<'a> Plan<'a> {
         }
         if crate::tune("DEBUG", 0) == 1 {
             for (shape, mode) in plan.shapes.iter().zip(&plan.modes) {
-                let g: Vec<_> = ((shape.written & CALLEE_SAVED & plan.globals) - restored(shape)).iter().collect();
-                let returns = shape.transfers().any(|transfer| matches!(transfer, Transfer::Return | Transfer::TailCall(_)));
-                if !g.is_empty() && returns || shape.is_open() || shape.leaves() || mode.captures || mode.resumes || fenv::usage(shape) != fenv::Usage::None {
-                    eprintln!("{} {:?} g{g:?} open {} leaves {} cap {} res {} fenv {}", shape.entry, image.symbols_at(shape.entry).first().map(|s| &s.name), shape.is_open(), shape.leaves(), mode.captures, mode.resumes, fenv::usage(shape) as u8);
+                let g: Vec<_> =
+                    ((shape.written & CALLEE_SAVED & plan.globals) - restored(shape)).iter().collect();
+                let returns = shape
+                    .transfers()
+                    .any(|transfer| matches!(transfer, Transfer::Return | Transfer::TailCall(_)));
+                if !g.is_empty() && returns
+                    || shape.is_open()
+                    || shape.leaves()
+                    || mode.captures
+                    || mode.resumes
+                    || fenv::usage(shape) != fenv::Usage::None
+                {
+                    eprintln!(
+                        "{} {:?} g{g:?} open {} leaves {} cap {} res {} fenv {}",
+                        shape.entry,
+                        image.symbols_at(shape.entry).first().map(|s| &s.name),
+                        shape.is_open(),
+                        shape.leaves(),
+                        mode.captures,
+                        mode.resumes,
+                        fenv::usage(shape) as u8
+                    );
                 }
             }
-            eprintln!("{} functions, {} faithful, unwinds {unwinds}, taken {}", plan.modes.len(), plan.modes.iter().filter(|m| m.faithful).count(), plan.address_taken.len());
+            eprintln!(
+                "{} functions, {} faithful, unwinds {unwinds}, taken {}",
+                plan.modes.len(),
+                plan.modes.iter().filter(|m| m.faithful).count(),
+                plan.address_taken.len()
+            );
         }
         plan
     }

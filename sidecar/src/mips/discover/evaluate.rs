@@ -27,7 +27,14 @@ pub struct Evaluator<'a> {
 impl<'a> Evaluator<'a> {
     pub fn new(image: &'a Image, entry: Address) -> Self {
         let shape = Shape { entry, ..Shape::default() };
-        Evaluator { image, gp: image.gp.map(|gp| gp.0), shape, lost: Vec::new(), uses_lost: false, implausible: false }
+        Evaluator {
+            image,
+            gp: image.gp.map(|gp| gp.0),
+            shape,
+            lost: Vec::new(),
+            uses_lost: false,
+            implausible: false,
+        }
     }
 
     pub fn step(&mut self, state: &mut State, at: Address, instruction: Instruction) -> Note {

@@ -291,7 +291,9 @@ impl Explorer<'_> {
         (next..next.offset(64)).contains(&target)
             && !self.knowledge.entries.contains(&target)
             && (test != Test::Always
-                || straight.any(|instruction| instruction.reads(RA) && !matches!(instruction, Instruction::Store { .. })))
+                || straight.any(|instruction| {
+                    instruction.reads(RA) && !matches!(instruction, Instruction::Store { .. })
+                }))
     }
 
     fn callee(&self, target: Known) -> Callee {

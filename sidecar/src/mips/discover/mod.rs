@@ -115,7 +115,12 @@ pub fn discover(
         never_return: FxHashSet::default(),
         tail_cycles: FxHashMap::default(),
     };
-    let mut search = Search { knowledge, shapes: BTreeMap::new(), considered: FxHashSet::default(), learnt: BTreeSet::new() };
+    let mut search = Search {
+        knowledge,
+        shapes: BTreeMap::new(),
+        considered: FxHashSet::default(),
+        learnt: BTreeSet::new(),
+    };
     let mut pointers: Vec<Address> =
         roots.iter().chain(search.knowledge.data_pointers.keys()).copied().collect();
     let mut pending = Vec::new();

@@ -68,9 +68,13 @@ impl Known {
             (Known::Survivor(_), _) | (_, Known::Survivor(_)) if self.constant() == other.constant() => {
                 self.survive()
             }
-            (Known::Constant(a) | Known::Guess(a), Known::Constant(b) | Known::Guess(b)) if a == b => Known::Guess(a),
-            _ if [self, other].iter().any(|value| *value == Known::Mixed || value.constant().is_some()) => Known::Mixed,
-            _ => Known::Nothing,,
+            (Known::Constant(a) | Known::Guess(a), Known::Constant(b) | Known::Guess(b)) if a == b => {
+                Known::Guess(a)
+            }
+            _ if [self, other].iter().any(|value| *value == Known::Mixed || value.constant().is_some()) => {
+                Known::Mixed
+            }
+            _ => Known::Nothing,
         }
     }
 }

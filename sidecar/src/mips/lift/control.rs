@@ -224,14 +224,15 @@ impl Lifter<'_> {
 
     pub(super) fn syscall(&mut self, step: &Step) {
         let may_fork = self.mode.faithful && step.note == Note::Syscall(SyscallKind::Unknown);
-        let result = if may_fork || matches!(step.note, Note::Syscall(SyscallKind::Fork(_) | SyscallKind::Spawn(_))) {
-            self.publish_own(INT_ARGUMENTS | Variables::of(&[V0, GP]));
-            let next = self.builder.int(step.at.offset(4).0);
-            self.builder.runtime(Routine::ResumableSyscall, &[next])
-        } else {
-            let arguments = [V0, A0, A1, A2, A3, SP].map(|register| self.builder.get(register));
-            self.builder.runtime(Routine::Syscall, &arguments)
-        };
+        let result =
+            if may_fork || matches!(step.note, Note::Syscall(SyscallKind::Fork(_) | SyscallKind::Spawn(_))) {
+                self.publish_own(INT_ARGUMENTS | Variables::of(&[V0, GP]));
+                let next = self.builder.int(step.at.offset(4).0);
+                self.builder.runtime(Routine::ResumableSyscall, &[next])
+            } else {
+                let arguments = [V0, A0, A1, A2, A3, SP].map(|register| self.builder.get(register));
+                self.builder.runtime(Routine::Syscall, &arguments)
+            };
         if let Note::Syscall(SyscallKind::Plain(PIPE) | SyscallKind::Unknown) = step.note {
             let second = self.builder.runtime(Routine::SecondInt, &[]);
             self.builder.set(V1, second);
