@@ -124,7 +124,7 @@ public abstract class Code {
 
   final FrameTable frames() {
     if (frames == null) {
-      frames = new FrameTable(entryClassName(), openResource(".frames"));
+      frames = new FrameTable(entryClassName(), () -> openResource(".frames"));
     }
     return frames;
   }

@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
 /**
@@ -21,7 +22,7 @@ import java.util.regex.Pattern;
  * <p>The resource is UTF-8, with rows of five fields between tabs: the suffix of a generated class
  * (such as {@code _3}), a line number in that class, and the C function, file and line. The last
  * two are empty without {@code -g}. Several rows for one place are inlined calls, innermost first.
- * A backslash escapes a tab, a newline or itself.
+ * A backslash escapes a tab, a line ending or itself.
  *
  * <p>Generated methods whose names start with {@code $} are plumbing. A function that was split has
  * pieces {@code name$1}, {@code name$2} and so on, called by the method {@code name}.
@@ -31,27 +32,15 @@ final class FrameTable {
   private static final Pattern PIECE = Pattern.compile("\\$\\d+$");
 
   private final String entryClass;
+  private final Supplier<InputStream> resource;
 
-  /** The last three fields of the rows, by the first two. */
+  /** The last three fields of the rows that traces have needed, by the first two. */
   private final Map<String, List<String>> rows = new HashMap<>();
 
-  /** Reads and closes the resource, which is null if there is none. */
-  FrameTable(String entryClass, InputStream resource) {
+  /** The supplier opens the resource, or gives null if there is none. */
+  FrameTable(String entryClass, Supplier<InputStream> resource) {
     this.entryClass = entryClass;
-    if (resource == null) {
-      return;
-    }
-    try (var lines = new BufferedReader(new InputStreamReader(resource, StandardCharsets.UTF_8))) {
-      for (String row = lines.readLine(); row != null; row = lines.readLine()) {
-        int keyEnd = row.indexOf('\t', row.indexOf('\t') + 1);
-        if (keyEnd > 0) {
-          rows.computeIfAbsent(row.substring(0, keyEnd), key -> new ArrayList<>(1))
-              .add(row.substring(keyEnd + 1));
-        }
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException("cannot read the frames of " + entryClass, e);
-    }
+    this.resource = resource;
   }
 
   /**
@@ -60,12 +49,14 @@ final class FrameTable {
    *
    * @param interpretedAt where the interpreters were, innermost first, as far as is known
    */
-  void rewrite(Throwable thrown, List<Integer> interpretedAt) {
+  synchronized void rewrite(Throwable thrown, List<Integer> interpretedAt) {
+    StackTraceElement[] trace = thrown.getStackTrace();
+    readRowsFor(trace);
     List<StackTraceElement> frames = new ArrayList<>();
     Iterator<Integer> addresses = interpretedAt.iterator();
     boolean aboveGuest = thrown instanceof GuestFault;
     String splitFunction = null;
-    for (StackTraceElement frame : thrown.getStackTrace()) {
+    for (StackTraceElement frame : trace) {
       String method = frame.getMethodName();
       if (aboveGuest && (Activation.isFrame(frame) || isGenerated(frame))) {
         aboveGuest = false;
@@ -90,6 +81,36 @@ final class FrameTable {
     thrown.setStackTrace(frames.toArray(new StackTraceElement[0]));
   }
 
+  /** The resource can run to megabytes, so it is scanned for new places rather than kept. */
+  private void readRowsFor(StackTraceElement[] trace) {
+    Map<String, List<String>> wanted = new HashMap<>();
+    for (StackTraceElement frame : trace) {
+      if (isGenerated(frame) && !rows.containsKey(key(frame))) {
+        wanted.put(key(frame), new ArrayList<>());
+      }
+    }
+    InputStream input = wanted.isEmpty() ? null : resource.get();
+    if (input == null) {
+      return;
+    }
+    try (var lines = new BufferedReader(new InputStreamReader(input, StandardCharsets.UTF_8))) {
+      for (String row = lines.readLine(); row != null; row = lines.readLine()) {
+        int keyEnd = row.indexOf('\t', row.indexOf('\t') + 1);
+        List<String> places = keyEnd < 0 ? null : wanted.get(row.substring(0, keyEnd));
+        if (places != null) {
+          places.add(row.substring(keyEnd + 1));
+        }
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException("cannot read the frames of " + entryClass, e);
+    }
+    rows.putAll(wanted);
+  }
+
+  private String key(StackTraceElement frame) {
+    return frame.getClassName().substring(entryClass.length()) + "\t" + frame.getLineNumber();
+  }
+
   private static boolean isRuntime(StackTraceElement frame) {
     String name = frame.getClassName();
     return name.startsWith(RUNTIME + ".machine.") || name.startsWith(RUNTIME + ".kernel.");
@@ -101,9 +122,8 @@ final class FrameTable {
 
   private void addSourceFrames(
       StackTraceElement frame, String function, List<StackTraceElement> frames) {
-    String suffix = frame.getClassName().substring(entryClass.length());
-    List<String> places = rows.get(suffix + "\t" + frame.getLineNumber());
-    if (places == null) {
+    List<String> places = rows.getOrDefault(key(frame), List.of());
+    if (places.isEmpty()) {
       frames.add(new StackTraceElement(entryClass, function, null, -1));
       return;
     }

@@ -20,7 +20,7 @@ class FrameTableTest {
             .map(frame -> frame.split(" "))
             .map(part -> new StackTraceElement(part[0], part[1], null, Integer.parseInt(part[2])))
             .toArray(StackTraceElement[]::new));
-    new FrameTable("p.Prog", new ByteArrayInputStream(ROWS.getBytes(UTF_8)))
+    new FrameTable("p.Prog", () -> new ByteArrayInputStream(ROWS.getBytes(UTF_8)))
         .rewrite(thrown, List.of(0x400120));
     return Arrays.stream(thrown.getStackTrace()).map(StackTraceElement::toString).toList();
   }
