@@ -1,6 +1,7 @@
 """conda_install.py PREFIX [--no-deps] NAME=VERSION...: installs from conda-forge."""
 
 import asyncio
+import os
 import sys
 
 import rattler
@@ -17,3 +18,5 @@ async def install(prefix: str, words: list[str]) -> None:
 
 
 asyncio.run(install(sys.argv[1], sys.argv[2:]))
+# The library's worker threads can crash the interpreter while it shuts down.
+os._exit(0)
