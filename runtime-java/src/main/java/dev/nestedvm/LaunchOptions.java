@@ -2,8 +2,11 @@ package dev.nestedvm;
 
 import dev.nestedvm.kernel.Settings;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
+import java.util.TreeSet;
 
 /** The system properties that limit or confine a program that the {@link Launcher} runs. */
 final class LaunchOptions {
@@ -13,26 +16,20 @@ final class LaunchOptions {
   private LaunchOptions() {}
 
   static Settings read() {
-    boolean confined = Boolean.getBoolean(PREFIX + "sandbox");
-    for (String grant : GRANTS) {
-      confined |= System.getProperty(PREFIX + grant) != null;
-    }
-    GuestConfig.Builder config =
-        (confined ? GuestConfig.isolated() : GuestConfig.host()).toBuilder().inheritStreams();
-    if (Boolean.getBoolean(PREFIX + "trace")) {
-      config.trace(System.err);
-    }
-    for (String name : List.of("argv0", "memory", "stack", "directory")) {
-      String value = System.getProperty(PREFIX + name);
-      if (value != null) {
-        apply(config, name, value);
+    Set<String> names = new TreeSet<>();
+    for (String property : System.getProperties().stringPropertyNames()) {
+      if (property.startsWith(PREFIX)) {
+        names.add(property.substring(PREFIX.length()));
       }
     }
-    for (String name : GRANTS) {
-      for (String value : System.getProperty(PREFIX + name, "").split(",")) {
-        if (!value.isEmpty()) {
-          apply(config, name, value);
-        }
+    boolean confined =
+        Boolean.getBoolean(PREFIX + "sandbox") || !Collections.disjoint(names, GRANTS);
+    GuestConfig.Builder config =
+        (confined ? GuestConfig.isolated() : GuestConfig.host()).toBuilder().inheritStreams();
+    for (String name : names) {
+      String value = System.getProperty(PREFIX + name);
+      for (String item : GRANTS.contains(name) ? value.split(",") : new String[] {value}) {
+        apply(config, name, item);
       }
     }
     return config.build().settings;
@@ -51,12 +48,27 @@ final class LaunchOptions {
         case "mount" -> config.mount(left, Path.of(right));
         case "mountReadOnly" -> config.mountReadOnly(left, Path.of(right));
         case "network" -> allow(config, value);
-        default -> {
+        case "env" -> {
           String setting = equals < 0 ? System.getenv(value) : right;
           if (setting != null) {
             config.environment(left, setting);
           }
         }
+        case "sandbox", "statistics", "trace" -> {
+          if (!value.equals("true") && !value.equals("false")) {
+            throw new IllegalArgumentException("expected true or false");
+          } else if (name.equals("trace") && value.equals("true")) {
+            config.trace(System.err);
+          }
+        }
+        case "sidecar",
+            "skip" -> { // These belong to the Maven plugin, in whose JVM a program may run.
+        }
+        // A misspelt restriction must not leave the program free.
+        default ->
+            throw new IllegalArgumentException(
+                "no such option; there are argv0, directory, env, memory, mount, mountReadOnly,"
+                    + " network, sandbox, stack, statistics and trace");
       }
     } catch (IllegalArgumentException e) {
       throw new IllegalArgumentException(

@@ -1,6 +1,7 @@
 package dev.nestedvm;
 
 import dev.nestedvm.kernel.Instance;
+import dev.nestedvm.kernel.Preloader;
 import dev.nestedvm.kernel.Settings;
 import dev.nestedvm.machine.Code;
 import java.util.Enumeration;
@@ -23,6 +24,7 @@ public final class Launcher {
    * @param args its arguments, without its name
    */
   public static void main(Code code, String[] args) {
+    Preloader.prepare(code);
     Instance instance;
     try {
       instance = Instance.load(code, hasOptions() ? LaunchOptions.read() : Settings.host(), args);

@@ -132,7 +132,9 @@ public final class Executable {
   public String dynamicLinker() {
     for (Segment segment : segments()) {
       if (segment.type == PT_INTERP && segment.fileSize > 0) {
-        return new String(file, segment.offset, segment.fileSize - 1, StandardCharsets.ISO_8859_1);
+        String padded =
+            new String(file, segment.offset, segment.fileSize, StandardCharsets.ISO_8859_1);
+        return padded.split("\0", 2)[0];
       }
     }
     return null;

@@ -28,6 +28,9 @@ final class HostFile extends RegularFile {
   /** The guest has removed a name of the file. */
   boolean unlinked;
 
+  /** The key of another file on which this one holds a lock, or null. */
+  Object companion;
+
   private HostNode node;
   private Contents forLocking;
 
@@ -127,9 +130,10 @@ final class HostFile extends RegularFile {
   @Override
   public Stat stat() throws IOException {
     HostNode now = node.again();
-    now.wantsStat = true;
+
     boolean named;
     try {
+      now.fetchWithKey();
       named = isAt(now);
     } catch (IOException e) {
       named = false;
@@ -162,6 +166,9 @@ final class HostFile extends RegularFile {
   @Override
   protected void close() throws IOException {
     super.close();
+    if (companion != null) {
+      FileLocks.releaseAll(companion, this);
+    }
     if (forLocking != null) {
       FileLocks.close(key, forLocking, O_RDWR);
     }

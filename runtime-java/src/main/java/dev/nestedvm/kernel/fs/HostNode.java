@@ -39,7 +39,8 @@ import java.util.concurrent.TimeUnit;
 /** A name in a {@link HostMount}. The host never follows a link at it; {@link Lookup} does. */
 public final class HostNode extends Node {
   private static final String UNIX_ATTRIBUTES =
-      "unix:mode,ino,dev,nlink,uid,gid,size,ctime,lastModifiedTime,lastAccessTime,fileKey";
+      "unix:mode,ino,dev,nlink,uid,gid,size,ctime,lastModifiedTime,lastAccessTime";
+  private static final String KEYED_ATTRIBUTES = UNIX_ATTRIBUTES + ",fileKey";
   private static final LinkOption[] NOFOLLOW = {LinkOption.NOFOLLOW_LINKS};
   private static final AccessMode[] RIGHTS = {
     AccessMode.EXECUTE, AccessMode.WRITE, AccessMode.READ
@@ -101,8 +102,11 @@ public final class HostNode extends Node {
     return basic.isSymbolicLink() ? Stat.LINK : basic.isDirectory() ? Stat.DIRECTORY : Stat.REGULAR;
   }
 
+  /** What the host identifies the file by; null if it has no such thing. */
   Object fileKey() throws IOException {
-    type();
+    if (type() != MISSING && basic == null && fileKey == null) {
+      basicType();
+    }
     return fileKey;
   }
 
@@ -114,13 +118,21 @@ public final class HostNode extends Node {
   @Override
   public Stat stat() throws IOException {
     if (stat == null) {
-      stat = mount.unix ? unixStat() : portableStat();
+      stat = mount.unix ? unixStat(UNIX_ATTRIBUTES) : portableStat();
     }
     return stat;
   }
 
-  private Stat unixStat() throws IOException {
-    Map<String, Object> all = Files.readAttributes(host, UNIX_ATTRIBUTES, NOFOLLOW);
+  /** Fetches the metadata and the key at once, so that they are of the same file. */
+  void fetchWithKey() throws IOException {
+    if (mount.unix) {
+      stat = unixStat(KEYED_ATTRIBUTES);
+      type = stat.type();
+    }
+  }
+
+  private Stat unixStat(String attributes) throws IOException {
+    Map<String, Object> all = Files.readAttributes(host, attributes, NOFOLLOW);
     Stat found = new Stat((int) number(all, "mode"), number(all, "ino"));
     if (found.type() == MISSING) {
       found.mode |= basicType();
@@ -136,7 +148,7 @@ public final class HostNode extends Node {
     if (found.type() == Stat.CHARACTER_DEVICE || found.type() == Stat.BLOCK_DEVICE) {
       found.specialDevice = ((Number) Files.getAttribute(host, "unix:rdev")).longValue();
     }
-    fileKey = all.get("fileKey");
+    fileKey = all.getOrDefault("fileKey", fileKey);
     return found;
   }
 

@@ -94,6 +94,9 @@ public final class LockCalls {
       return 0;
     }
     Errno.require(type == F_WRLCK ? file.writable() : file.readable(), EBADF);
+    if (!waits && WriteAheadLogs.isTakenByHost(call.task, file, wanted)) {
+      return -EAGAIN;
+    }
     return acquire(call, file, wanted.through(file), waits);
   }
 

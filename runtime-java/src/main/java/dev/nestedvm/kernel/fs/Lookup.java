@@ -113,10 +113,14 @@ public final class Lookup implements AutoCloseable {
    * The quick way for an unconfined guest: one question to the host. Null if that is not enough.
    */
   private Node askHost(String absolute, boolean follow, int flags) {
-    String path = absolute.replace("/./", "/");
-    if (wantsDirectory || path.contains("/..") || path.contains("//") || path.contains("/./")) {
-      return null;
-    } else if (!tree.belongsToHost(path)) {
+    String path = absolute;
+    if (absolute.contains("/.")) {
+      path = absolute.replace("/./", "/");
+      if (path.contains("/..") || path.contains("/./")) {
+        return null;
+      }
+    }
+    if (wantsDirectory || path.contains("//") || !tree.belongsToHost(path)) {
       return null;
     }
     HostNode node = HostMount.WHOLE_HOST.at(path);

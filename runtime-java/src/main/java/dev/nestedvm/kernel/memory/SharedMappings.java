@@ -11,6 +11,7 @@ import dev.nestedvm.kernel.HostErrors;
 import dev.nestedvm.kernel.Task;
 import dev.nestedvm.kernel.fs.FileLocks;
 import dev.nestedvm.kernel.fs.RegularFile;
+import dev.nestedvm.kernel.fs.WriteAheadLogs;
 import dev.nestedvm.kernel.io.OpenFile;
 import dev.nestedvm.machine.Memory;
 import java.io.IOException;
@@ -46,6 +47,7 @@ final class SharedMappings {
     } else if (file instanceof RegularFile regular) {
       add(new Mapping(task.instance, memory, regular, start, size, offset), writable);
       if (writable) {
+        WriteAheadLogs.noteMapped(task, regular);
         // The JVM's own way of dying would leave the stores unwritten.
         task.instance.catchHostSignal(SIGINT);
         task.instance.catchHostSignal(SIGTERM);

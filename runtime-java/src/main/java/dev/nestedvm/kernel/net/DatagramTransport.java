@@ -5,7 +5,6 @@ import static dev.nestedvm.kernel.Errno.EAGAIN;
 import static dev.nestedvm.kernel.Errno.ECONNREFUSED;
 import static dev.nestedvm.kernel.Errno.EDESTADDRREQ;
 import static dev.nestedvm.kernel.Errno.EINVAL;
-import static dev.nestedvm.kernel.Errno.EISCONN;
 import static dev.nestedvm.kernel.Errno.EMSGSIZE;
 import static dev.nestedvm.kernel.Errno.EPIPE;
 import static dev.nestedvm.kernel.io.PollEvents.POLLIN;
@@ -85,6 +84,8 @@ final class DatagramTransport extends Transport {
   @Override
   int connect(Task task, Object address) throws IOException {
     InetSocketAddress target = address == null ? null : permitted(address);
+    // Connecting makes Java discard what has arrived.
+    fetch(LONGEST_QUEUE);
     open().disconnect();
     peer = null;
     if (target != null && !isResolver(target)) {
@@ -101,7 +102,7 @@ final class DatagramTransport extends Transport {
     InetSocketAddress target = message.address != null ? permitted(message.address) : peer;
     Errno.require(target != null, EDESTADDRREQ);
     Errno.require(target.getPort() != 0, EINVAL);
-    Errno.require(peer == null || peer.equals(target), EISCONN);
+
     Errno.require(length <= LARGEST, EMSGSIZE);
     if (error != 0 || writeShut) {
       return error != 0 ? -takeError() : -EPIPE;
@@ -113,14 +114,27 @@ final class DatagramTransport extends Transport {
       }
       return length;
     }
-    int count = open().send(ByteBuffer.wrap(buffer, offset, length), target);
-    return count == 0 && length > 0 ? -EAGAIN : count;
+    SocketAddress connected = open().getRemoteAddress();
+    // While connected, Java sends to nobody else, and drops an empty datagram.
+    boolean detours = connected != null && (length == 0 || !connected.equals(target));
+    if (detours) {
+      fetch(LONGEST_QUEUE);
+      channel.disconnect();
+    }
+    try {
+      int count = channel.send(ByteBuffer.wrap(buffer, offset, length), target);
+      return count == 0 && length > 0 ? -EAGAIN : count;
+    } finally {
+      if (detours) {
+        channel.connect(connected);
+      }
+    }
   }
 
-  /** Whether a datagram is waiting, after taking one from the host if need be. */
-  private boolean fetch() throws IOException {
+  /** Takes datagrams from the host until {@code wanted} are waiting, and says whether any is. */
+  private boolean fetch(int wanted) throws IOException {
     try {
-      while (received.isEmpty() && channel != null && channel.getLocalAddress() != null) {
+      while (received.size() < wanted && channel != null && channel.getLocalAddress() != null) {
         SocketAddress source = channel.receive(scratch.clear());
         if (source == null) {
           break;
@@ -148,7 +162,7 @@ final class DatagramTransport extends Transport {
 
   @Override
   int receive(Message message, byte[] buffer, int offset, int length) throws IOException {
-    if (!fetch()) {
+    if (!fetch(1)) {
       return error != 0 ? -takeError() : readShut ? 0 : -EAGAIN;
     }
     Map.Entry<SocketAddress, byte[]> next = message.peek ? received.peek() : received.poll();
@@ -157,19 +171,19 @@ final class DatagramTransport extends Transport {
 
   @Override
   int poll(Task waiter, int wanted) throws IOException {
-    boolean readable = fetch();
+    boolean readable = fetch(1);
     while (!readable
         && error == 0
         && channel != null
         && network.ready(channel, SelectionKey.OP_READ, queue) != 0) {
-      readable = fetch();
+      readable = fetch(1);
     }
     return readable ? POLLIN | POLLOUT : POLLOUT;
   }
 
   @Override
   int available() throws IOException {
-    return fetch() ? received.peek().getValue().length : 0;
+    return fetch(1) ? received.peek().getValue().length : 0;
   }
 
   @Override

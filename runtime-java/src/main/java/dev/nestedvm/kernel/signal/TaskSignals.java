@@ -20,6 +20,7 @@ public final class TaskSignals {
   private static final int SS_ONSTACK = 1;
   private static final int SS_DISABLE = 2;
   private static final int MINSIGSTKSZ = 2048;
+  private static final int MUSL_SIGCANCEL = 33;
   private static final int ARGUMENT_AREA = 32;
   private static final int UCONTEXT_STACK = 8;
   private static final int UCONTEXT_SP = 24 + 16 + 8 * 29;
@@ -134,6 +135,9 @@ public final class TaskSignals {
         SignalInfo info = take(mask.complement());
         restart &= shared.action(info.number).has(Action.SA_RESTART);
         runHandler(info, sp);
+        // musl cancels a blocked thread by moving its pc, or failing that by leaving the signal
+        // blocked. It then acts on the cancellation when the call gives EINTR.
+        restart &= info.number != MUSL_SIGCANCEL || !mask.contains(MUSL_SIGCANCEL);
       } else if (suspended != null) {
         mask = suspended;
         suspended = null;
