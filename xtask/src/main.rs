@@ -2,6 +2,7 @@
 
 mod bench;
 mod bench_library;
+mod bench_linux;
 mod bench_plugins;
 mod conformance;
 mod demo;
@@ -35,6 +36,8 @@ enum Task {
     BenchLibrary(bench_library::Args),
     /// Measure the time that the Gradle or the Maven plugin adds to a build
     BenchPlugins(bench_plugins::Args),
+    /// Measure system calls, confined and not, against native code
+    BenchLinux(bench_linux::Args),
     /// Check formatting and run every language's linter
     Lint(lint::Args),
     /// Lint, then run all the tests, fetching what they need
@@ -57,6 +60,7 @@ fn run(task: Task) -> Result<()> {
         Task::Conformance(args) => conformance::run(&args),
         Task::BenchLibrary(args) => bench_library::run(&args),
         Task::BenchPlugins(args) => bench_plugins::run(&args),
+        Task::BenchLinux(args) => bench_linux::run(&args),
         Task::Lint(args) => lint::run(&args),
         Task::Test(args) => test::run(&args),
     }
