@@ -4,10 +4,14 @@ import java.lang.reflect.Modifier;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 
 /** Runs each public method of the named classes, on a new instance, and holds the assertions. */
 public class Checks {
   public static void main(String[] classes) throws Exception {
+    Thread main = Thread.currentThread();
+    CompletableFuture.delayedExecutor(5, TimeUnit.MINUTES).execute(() -> giveUp(main));
     int failures = 0;
     for (String name : classes) {
       Method[] methods = Class.forName(name).getDeclaredMethods();
@@ -19,6 +23,11 @@ public class Checks {
       }
     }
     System.exit(failures == 0 ? 0 : 1);
+  }
+
+  private static void giveUp(Thread stuck) {
+    System.err.println("FAILED: stuck at " + Arrays.toString(stuck.getStackTrace()));
+    System.exit(1);
   }
 
   private static boolean passes(Method method) throws Exception {

@@ -68,7 +68,8 @@ class ControlChecks extends Checks {
     requireEnded(control);
 
     Control crashing = open(config -> config);
-    fails(NullPointerFault.class, () -> crashing.dereference(Pointer.none()));
+    Throwable crash = fails(NullPointerFault.class, () -> crashing.dereference(Pointer.none()));
+    same("dereference", crash.getStackTrace()[0].getMethodName());
     requireEnded(crashing);
 
     Control exiting = open(config -> config);
