@@ -54,9 +54,11 @@ class ControlChecks extends Checks {
     Control greeter = open(config -> config.stdout(out));
     Scope scope = greeter.scope();
     Pointer<Byte> name = scope.string("Ada");
+    greeter.greet("Bob");
+    Snapshot.of(greeter).newInstance().close();
     greeter.greet(name);
     greeter.close();
-    same("hello, Ada", out.toString(StandardCharsets.UTF_8));
+    same("hello, Bobhello, Ada", out.toString(StandardCharsets.UTF_8));
     scope.close();
     requireEnded(greeter);
     fails(IllegalStateException.class, name::string);

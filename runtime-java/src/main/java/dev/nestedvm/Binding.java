@@ -32,18 +32,21 @@ public final class Binding {
     this.exit = exit;
   }
 
-  int addressOf(String name) {
+  boolean defines(String name) {
     if (symbols == null) {
       symbols = readSymbols();
     }
-    Integer address = symbols.get(name);
-    if (address == null) {
+    return symbols.containsKey(name);
+  }
+
+  int addressOf(String name) {
+    if (!defines(name)) {
       throw new IllegalArgumentException(
           "the library has no global function or variable `"
               + name
               + "`; the linker drops those that nothing uses unless it is told to keep them");
     }
-    return address;
+    return symbols.get(name);
   }
 
   /** Each row is a hexadecimal address, a space and a name. */

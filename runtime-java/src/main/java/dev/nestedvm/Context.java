@@ -1,6 +1,8 @@
 package dev.nestedvm;
 
 import dev.nestedvm.machine.Cpu;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
@@ -10,6 +12,10 @@ import java.util.Arrays;
  * started and that has called back. {@link Instance#enter} holds it, and {@link #close} lets go.
  */
 final class Context implements AutoCloseable {
+  /** Stack arguments are too frequent for a {@link #window} each. */
+  private static final VarHandle WORDS =
+      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
+
   final Instance instance;
   final int[] registers;
   final int[] floats;
@@ -70,11 +76,12 @@ final class Context implements AutoCloseable {
   }
 
   int loadWord(int address) {
-    return window(address, 4).getInt();
+    int word = (int) WORDS.get(cpu.mem, address - base);
+    return bigEndian ? Integer.reverseBytes(word) : word;
   }
 
   void storeWord(int address, int value) {
-    window(address, 4).putInt(value);
+    WORDS.set(cpu.mem, address - base, bigEndian ? Integer.reverseBytes(value) : value);
   }
 
   /** Returns a pointer, {@code offset} bytes into a copy that Java holds. */

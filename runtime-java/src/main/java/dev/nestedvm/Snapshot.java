@@ -30,7 +30,7 @@ public final class Snapshot<L extends Library> {
   }
 
   /**
-   * Takes a snapshot. The instance goes on unchanged.
+   * Flushes C's streams and takes a snapshot. The instance goes on.
    *
    * @param <L> the generated class
    * @param library an instance with no call in progress, open files, threads or children
@@ -38,6 +38,10 @@ public final class Snapshot<L extends Library> {
    * @throws IllegalStateException if the instance is not in such a state
    */
   public static <L extends Library> Snapshot<L> of(L library) {
+    // Otherwise every clone would write the buffered output again.
+    if (library.instance.binding.defines("fflush")) {
+      library.invoke("fflush", 0);
+    }
     return new Snapshot<>(library.duplicateInstance());
   }
 
