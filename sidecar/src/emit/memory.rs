@@ -7,9 +7,10 @@ use super::Context;
 use super::method::Method;
 use super::names::{CPU, CPU_TYPE, OBJECT, descriptor, method_descriptor};
 use crate::classfile::{ClassBuilder, Code, Constant, Kind, LimitError, Op, access};
-use crate::ir::{self, Access, Block, Table, Type, Value};
-use crate::layout::Layout;
+use crate::ir::{self, Access, Type, Value};
+use crate::layout::{Layout, Piece};
 use crate::translate::Class;
+use rustc_hash::FxHashSet;
 
 const VAR_HANDLE: &str = "java/lang/invoke/VarHandle";
 const VAR_HANDLE_TYPE: &str = "Ljava/lang/invoke/VarHandle;";
@@ -18,6 +19,14 @@ const ALL: [Access; 8] =
 
 /// C1 does not inline a method with this many locals, though C2 does. That spares C1 the `VarHandle`s.
 const SPARE_LOCALS: usize = 12;
+
+/// C2 stops inlining at 8,000 bytes, counting the method itself. This much leaves room for callees.
+const INLINING_ROOM: usize = 6000;
+/// What one inlined accessor counts toward that.
+const INLINED_ACCESSOR: usize = 25;
+
+/// C1 runs out of virtual registers on a method with many more `VarHandle`s, which then stays interpreted.
+const MOST_DIRECT: usize = 110;
 
 /// The element type that stands for an access, which also names its `VarHandle`.
 fn element(access: Access) -> &'static str {
@@ -105,22 +114,32 @@ pub fn accessor_class(context: &Context) -> Result<Class, LimitError> {
     Ok(Class { name: name.clone(), bytes: class.finish()?, positions: Vec::new() })
 }
 
-/// Which blocks of a piece use `VarHandle`s directly.
-pub fn direct_blocks(layout: &Layout, blocks: &[Block]) -> Table<Block, bool> {
-    let function = &layout.function;
-    let accesses = |block: Block| {
-        let nodes = function.blocks[block].nodes.iter();
-        nodes.filter(|&&node| matches!(function.op(node), ir::Op::Load(..) | ir::Op::Store(..))).count()
-    };
-    let total: usize = blocks.iter().map(|&block| accesses(block)).sum();
-    let mut direct = Table::filled(function.blocks.len(), false);
-    let hottest = blocks.iter().map(|&block| layout.frequency[block]).fold(0.0, f32::max);
-    for &block in blocks {
-        let in_loop = layout.loops.depth[block] > 0;
-        let warm = layout.frequency[block] * crate::tune("WARM", 1000) as f32 >= hottest.min(1.0);
-        direct[block] =
-            warm && total >= if in_loop { crate::tune("LOOP", 0) } else { crate::tune("PLAIN", 40) };
+/// Which accesses of a piece go without an accessor: the hottest, until C2 has room to inline the rest.
+pub fn direct_accesses(layout: &Layout, piece: &Piece) -> FxHashSet<Value> {
+    let (mut direct, mut wide) = (FxHashSet::default(), Vec::new());
+    let mut inlined_size = 0;
+    for &block in &piece.blocks {
+        inlined_size += layout.size(block);
+        for &node in &layout.function.blocks[block].nodes {
+            let (ir::Op::Load(access, ..) | ir::Op::Store(access, _)) = layout.function.op(node) else {
+                continue;
+            };
+            if access.bytes() == 1 && layout.loops.depth[block] > 0 {
+                direct.insert(node);
+            } else {
+                wide.push((layout.frequency[block], node, layout.loops.depth[block] > 0));
+                inlined_size += INLINED_ACCESSOR;
+            }
+        }
     }
+    wide.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let excess = inlined_size.saturating_sub(crate::tune("ROOM", INLINING_ROOM)).div_ceil(INLINED_ACCESSOR);
+    let coldest = wide.first().map_or(0.0, |hottest| hottest.0 / crate::tune("COLD", 1000) as f32);
+    let warm = wide.iter().take(excess).take_while(|access| access.0 >= coldest).enumerate();
+    direct.extend(
+        warm.filter(|&(rank, access)| rank < crate::tune("MOST", MOST_DIRECT) || access.2)
+            .map(|(_, access)| access.1),
+    );
     direct
 }
 
@@ -136,7 +155,8 @@ impl Method<'_, '_> {
     ) {
         let (accessors, stores) = (&self.context.names.accessors, value.is_some());
         let fixed = self.layout.function.constant(base).map(|base| (base as i32).wrapping_add(offset));
-        if self.is_direct {
+        let is_direct = self.direct.contains(&node);
+        if is_direct {
             let bias = (self.context.image.base.0 as i32).wrapping_neg();
             let memory = self.memory();
             push_handle(self.code, accessors, access);
@@ -159,7 +179,7 @@ impl Method<'_, '_> {
         }
         value.into_iter().for_each(|value| self.push(value));
         self.mark(node);
-        if self.is_direct {
+        if is_direct {
             transfer(self.code, access, stores);
         } else {
             let (name, descriptor) = accessor(access, stores, fixed.is_none() && offset != 0);

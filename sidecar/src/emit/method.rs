@@ -3,17 +3,16 @@
 use super::names::{CPU, descriptor};
 use super::pieces::FrameClass;
 use super::{Context, Unit, memory};
-use crate::classfile::{Body, Code, Condition, Label, LimitError, Local, access};
+use crate::classfile::{Body, Code, Condition, Kind, Label, LimitError, Local, access};
 use crate::ir::{Binary, Block, Catch, Edge, Effect, Exit, FunctionId, Op, Table, Type, Value};
 use crate::layout::{Layout, Piece, Pieces, Slot, Storage};
 use crate::load::Address;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 const EXCEPTION: &str = "java/lang/RuntimeException";
 
-/// Code that is reached from a block and placed after all blocks.
+/// Rare code that is reached from a block and placed after all blocks.
 enum Stub<'a> {
-    Edge(&'a Edge),
     Catch(Catch, Value, &'a Edge),
     Trap(Value, u16),
     /// With where to go on, and whether memory is needed there.
@@ -25,8 +24,8 @@ pub struct Method<'a, 'b> {
     pub layout: &'a Layout,
     pub code: &'a mut Code<'b>,
     pub cpu: Local,
-    /// Whether the current block uses `VarHandle`s directly.
-    pub is_direct: bool,
+    /// The memory accesses that go without an accessor.
+    pub direct: FxHashSet<Value>,
     positions: &'a mut Vec<Address>,
     index: usize,
     frame: Option<(Local, FrameClass)>,
@@ -43,8 +42,9 @@ pub struct Method<'a, 'b> {
     guards_call: bool,
     /// A handler for the whole function, and where it starts to apply.
     outermost_catch: Option<(Label, Stub<'a>)>,
-    /// In the first piece of a split function: where the other pieces come back to.
-    route: Label,
+    /// In the first piece of a split function: where the other pieces come back to, with the next label.
+    /// A backward jump with that label on the stack would prevent on-stack replacement.
+    route: Option<(Label, Local)>,
 }
 
 /// Assembles piece `index` of a function.
@@ -66,10 +66,10 @@ pub fn piece(
         context,
         layout,
         cpu: code.parameter(0),
-        route: code.new_label(),
+        route: None,
         labels: piece.blocks.iter().map(|&block| (block, code.new_label())).collect(),
         code: &mut code,
-        is_direct: false,
+        direct: memory::direct_accesses(layout, piece),
         positions: &mut unit.positions,
         index,
         frame: None,
@@ -88,8 +88,7 @@ pub fn piece(
 
 impl<'a> Method<'a, '_> {
     fn body(&mut self, piece: &'a Piece, frame: Option<FrameClass>) {
-        let direct = memory::direct_blocks(self.layout, &piece.blocks);
-        let needs_memory = self.memory_needs(piece, &direct);
+        let needs_memory = self.memory_needs(piece);
         if !self.layout.function.is_made_up() {
             self.mark_address(self.layout.function.address);
         }
@@ -104,17 +103,18 @@ impl<'a> Method<'a, '_> {
             }
         }
         for (place, &block) in piece.blocks.iter().enumerate() {
-            self.is_direct = direct[block];
             if block != Block::ENTRY {
                 self.code.bind(self.labels[&block]);
             }
             self.statements(block, &needs_memory);
-            self.exit(block, piece.blocks.get(place + 1).copied());
+            // The interpreter counts only backward `goto`s toward compiling a loop, so the route comes early.
+            let routes = block == Block::ENTRY && self.route.is_some();
+            self.exit(block, piece.blocks.get(place + 1).copied().filter(|_| !routes));
+            if routes {
+                self.route(piece, &needs_memory);
+            }
         }
         std::mem::take(&mut self.stubs).into_iter().for_each(|stub| self.stub(stub, &needs_memory));
-        if self.index == 0 {
-            self.route(piece, &needs_memory);
-        }
         if let Some((start, stub)) = self.outermost_catch.take() {
             let (end, handler) = (self.code.here(), self.code.new_label());
             self.code.catch([start, end], EXCEPTION, handler);
@@ -128,6 +128,7 @@ impl<'a> Method<'a, '_> {
             let local = self.code.new_local(kind);
             self.code.new_object(&frame.name).dup().invoke_special(&frame.name, "<init>", "()V").store(local);
             self.frame = Some((local, frame));
+            self.route = Some((self.code.new_label(), self.code.new_local(Kind::Int)));
         }
         for (index, &parameter) in self.layout.function.blocks[Block::ENTRY].parameters.iter().enumerate() {
             if let Some(slot) = self.layout.variables.slot(parameter) {
@@ -156,17 +157,19 @@ impl<'a> Method<'a, '_> {
         self.reload_memory_if(piece.entries.iter().any(|&entry| needs_memory[entry]));
     }
 
-    /// Takes the label that another piece returned from the stack, and goes there.
+    /// Goes to the label that another piece returned.
     fn route(&mut self, piece: &Piece, needs_memory: &Table<Block, bool>) {
-        let Some((frame, class)) = self.frame.clone() else { return };
-        let (next, done, elsewhere) =
-            (self.code.new_local(crate::classfile::Kind::Int), self.code.new_label(), self.code.new_label());
-        self.code.bind(self.route).store(next);
+        let (Some((frame, class)), Some((route, next))) = (self.frame.clone(), self.route) else { return };
+        let (done, elsewhere) = (self.code.new_label(), self.code.new_label());
+        self.code.bind(route);
         self.reload(piece, needs_memory);
         let cases: Vec<_> = [(Pieces::RETURN, done)].into_iter().chain(self.entries(piece)).collect();
         self.code.load(next).switch(&cases, elsewhere);
         self.code.bind(elsewhere).load(self.cpu).load(frame).load(next);
-        self.code.invoke_static(&class.name, FrameClass::ROUTER, &class.piece_descriptor()).goto(self.route);
+        self.code
+            .invoke_static(&class.name, FrameClass::ROUTER, &class.piece_descriptor())
+            .store(next)
+            .goto(route);
         self.code.bind(done);
         if self.layout.function.result == Type::Void {
             self.code.return_void();
@@ -177,11 +180,10 @@ impl<'a> Method<'a, '_> {
     }
 
     /// By block: whether it reads the copy of `cpu.mem` before that is loaded again.
-    fn memory_needs(&self, piece: &Piece, direct: &Table<Block, bool>) -> Table<Block, bool> {
+    fn memory_needs(&self, piece: &Piece) -> Table<Block, bool> {
         let (function, flow) = (&self.layout.function, &self.layout.flow);
-        let first_event = |block: Block| {
-            function.blocks[block].nodes.iter().find_map(|&node| self.memory_event(node, direct[block]))
-        };
+        let first_event =
+            |block: Block| function.blocks[block].nodes.iter().find_map(|&node| self.memory_event(node));
         let mut needs = Table::filled(function.blocks.len(), false);
         let mut pending: Vec<Block> =
             piece.blocks.iter().copied().filter(|&block| first_event(block) == Some(true)).collect();
@@ -197,9 +199,9 @@ impl<'a> Method<'a, '_> {
     }
 
     /// `Some(true)` if a node reads the copy of `cpu.mem`, and `Some(false)` if it makes it stale.
-    fn memory_event(&self, node: Value, is_direct: bool) -> Option<bool> {
+    fn memory_event(&self, node: Value) -> Option<bool> {
         match self.layout.function.op(node) {
-            Op::Load(..) | Op::Store(..) => is_direct.then_some(true),
+            Op::Load(..) | Op::Store(..) => self.direct.contains(&node).then_some(true),
             Op::Call(callee) => self.context.grows_memory[callee].then_some(false),
             Op::Runtime(routine) if routine.definition().effect == Effect::Grows => Some(false),
             _ => None,
@@ -234,7 +236,7 @@ impl<'a> Method<'a, '_> {
         let mut needed = data.successors().any(|next| needs_memory[next]);
         self.reloads_after.clear();
         for &node in data.nodes.iter().rev() {
-            let event = self.memory_event(node, self.is_direct);
+            let event = self.memory_event(node);
             if needed && (event == Some(false) || function.op(node) == Op::Poll) {
                 self.reloads_after.push(node);
             }
@@ -277,7 +279,6 @@ impl<'a> Method<'a, '_> {
     fn stub(&mut self, (label, stub): (Label, Stub<'a>), needs_memory: &Table<Block, bool>) {
         self.code.bind(label);
         match stub {
-            Stub::Edge(edge) => self.follow(edge, None),
             Stub::Catch(Catch { low, high, .. }, sp, edge) => {
                 self.code.load(self.cpu).swap();
                 self.push(sp);
@@ -312,17 +313,24 @@ impl<'a> Method<'a, '_> {
                 // Jump along the edge that needs no code of its own, and fall into the other.
                 let cost = |edge: &Edge| (!self.is_plain(edge), Some(edge.target) == next);
                 let jumps_if = cost(&data.edges[0]) < cost(&data.edges[1]);
-                let target = self.label(&data.edges[usize::from(!jumps_if)]);
+                let (jumped, other) =
+                    (&data.edges[usize::from(!jumps_if)], &data.edges[usize::from(jumps_if)]);
+                let target = self.label(jumped, true);
                 self.branch(condition, jumps_if, target);
-                self.follow(&data.edges[usize::from(jumps_if)], next);
+                self.follow(other, next.filter(|_| self.is_plain(jumped)));
+                self.finish_edge(jumped, target, next);
             }
             (Exit::Switch(cases), Some(key)) => {
-                let labels: Vec<Label> = data.edges.iter().map(|edge| self.label(edge)).collect();
+                let flow = &self.layout.flow;
+                let is_forward = |edge: &Edge| !flow.is_back_edge(block, edge.target);
+                let labels: Vec<Label> =
+                    data.edges.iter().map(|edge| self.label(edge, is_forward(edge))).collect();
                 self.push(key);
                 self.code.switch(
                     &cases.iter().map(|&(key, edge)| (key, labels[edge as usize])).collect::<Vec<_>>(),
                     labels[0],
                 );
+                data.edges.iter().zip(labels).for_each(|(edge, label)| self.finish_edge(edge, label, None));
             }
             (&Exit::Catch(catch), Some(sp)) => {
                 let stub = Stub::Catch(catch, sp, &data.edges[1]);
@@ -368,8 +376,16 @@ impl<'a> Method<'a, '_> {
         self.layout.pieces.of_block[edge.target] == self.index && self.moves(edge).next().is_none()
     }
 
-    fn label(&mut self, edge: &'a Edge) -> Label {
-        if self.is_plain(edge) { self.labels[&edge.target] } else { self.later(Stub::Edge(edge)) }
+    fn label(&mut self, edge: &'a Edge, may_be_direct: bool) -> Label {
+        if may_be_direct && self.is_plain(edge) { self.labels[&edge.target] } else { self.code.new_label() }
+    }
+
+    /// An edge's own code stays beside its branch, since HotSpot takes any backward jump for a loop.
+    fn finish_edge(&mut self, edge: &'a Edge, label: Label, next: Option<Block>) {
+        if self.labels.get(&edge.target) != Some(&label) {
+            self.code.bind(label);
+            self.follow(edge, next);
+        }
     }
 
     fn follow(&mut self, edge: &'a Edge, next: Option<Block>) {
@@ -382,13 +398,13 @@ impl<'a> Method<'a, '_> {
 
         let pieces = &self.layout.pieces;
         let piece = pieces.of_block[edge.target];
-        match (pieces.labels[edge.target].filter(|_| piece != self.index), &self.frame) {
-            (Some(label), Some((frame, class))) if self.index == 0 => {
+        match (pieces.labels[edge.target].filter(|_| piece != self.index), &self.frame, self.route) {
+            (Some(label), Some((frame, class)), Some((route, next))) => {
                 let (owner, name) = class.piece(piece);
                 self.code.load(self.cpu).load(*frame).int(label);
-                self.code.invoke_static(&owner, &name, &class.piece_descriptor()).goto(self.route);
+                self.code.invoke_static(&owner, &name, &class.piece_descriptor()).store(next).goto(route);
             }
-            (Some(label), _) => _ = self.code.int(label).return_value(),
+            (Some(label), ..) => _ = self.code.int(label).return_value(),
             _ if Some(edge.target) == next => {}
             _ => _ = self.code.goto(self.labels[&edge.target]),
         }

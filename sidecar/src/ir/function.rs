@@ -116,6 +116,7 @@ impl Function {
     }
 
     /// Adds a node that is not yet in any block.
+    #[inline]
     pub fn add(&mut self, op: Op, ty: Type, arguments: &[Value], at: Address) -> Value {
         let first_argument = self.arguments.len() as u32;
         self.arguments.extend(arguments);
@@ -128,14 +129,17 @@ impl Function {
         parameter
     }
 
+    #[inline]
     pub fn op(&self, value: Value) -> Op {
         self.nodes[value].op
     }
 
+    #[inline]
     pub fn ty(&self, value: Value) -> Type {
         self.nodes[value].ty
     }
 
+    #[inline]
     pub fn arguments(&self, value: Value) -> &[Value] {
         let node = &self.nodes[value];
         &self.arguments[node.first_argument as usize..][..usize::from(node.argument_count)]
@@ -152,6 +156,7 @@ impl Function {
     }
 
     /// The bits of a constant.
+    #[inline]
     pub fn constant(&self, value: Value) -> Option<u64> {
         match self.op(value) {
             Op::Constant(low, high) => Some(u64::from(high) << 32 | u64::from(low)),
@@ -160,6 +165,7 @@ impl Function {
     }
 
     /// Whether an SSA value belongs to no block and is made anew wherever it is used.
+    #[inline]
     pub fn is_literal(&self, value: Value) -> bool {
         matches!(self.op(value), Op::Constant(..) | Op::Undefined)
     }
@@ -188,7 +194,6 @@ impl Function {
     }
 
     pub fn callees(&self) -> impl Iterator<Item = FunctionId> {
-        self.placed_nodes()
-            .filter_map(|node| if let Op::Call(callee) = self.op(node) { Some(callee) } else { None })
+        self.placed_nodes().filter_map(|node| self.op(node).callee())
     }
 }

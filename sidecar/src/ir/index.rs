@@ -14,10 +14,12 @@ macro_rules! keys {
         pub struct $name(pub u32);
 
         impl Key for $name {
+            #[inline]
             fn new(index: usize) -> Self {
                 $name(index as u32)
             }
 
+            #[inline]
             fn index(self) -> usize {
                 self.0 as usize
             }
@@ -107,12 +109,14 @@ impl<K, T> FromIterator<T> for Table<K, T> {
 impl<K: Key, T> std::ops::Index<K> for Table<K, T> {
     type Output = T;
 
+    #[inline]
     fn index(&self, key: K) -> &T {
         &self.0[key.index()]
     }
 }
 
 impl<K: Key, T> std::ops::IndexMut<K> for Table<K, T> {
+    #[inline]
     fn index_mut(&mut self, key: K) -> &mut T {
         &mut self.0[key.index()]
     }

@@ -164,6 +164,18 @@ impl Access {
         }
     }
 
+    /// The bits that a load gives from the start of `memory`.
+    pub fn read(self, memory: &[u8], big_endian: bool) -> Option<u64> {
+        let (bytes, append) =
+            (memory.get(..self.bytes() as usize)?, |bits: u64, &byte: &u8| bits << 8 | u64::from(byte));
+        let bits = if big_endian { bytes.iter().fold(0, append) } else { bytes.iter().rev().fold(0, append) };
+        Some(match self {
+            Access::I8 => (bits as i8 as u32).into(),
+            Access::I16 => (bits as i16 as u32).into(),
+            _ => bits,
+        })
+    }
+
     pub fn bytes(self) -> u32 {
         match self {
             Access::I8 | Access::U8 => 1,
@@ -245,12 +257,18 @@ impl Op {
         )
     }
 
+    pub fn callee(self) -> Option<FunctionId> {
+        if let Op::Call(callee) = self { Some(callee) } else { None }
+    }
+
     /// Whether the node must run even if its result is unused.
+    #[inline]
     pub fn is_needed(self) -> bool {
         self.effect() >= Effect::Writes || matches!(self, Op::Load(_, _, Fault::Possible))
     }
 
     /// A call's signature says whether it really grows memory.
+    #[inline]
     pub fn effect(self) -> Effect {
         match self {
             Op::Load(..) | Op::Get(_) => Effect::Reads,

@@ -1,7 +1,7 @@
 //! The runtime's methods and fields that generated code uses.
 
 use super::Effect::{self, Grows, Pure, Reads, Writes};
-use super::Type::{self, Exception, F32, F64, I32, I64, Void};
+use super::Type::{self, Exception, F32, F64, I32, Void};
 
 /// How a routine is reached.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,16 +74,11 @@ routines! {
         Pair = "pair", Reads -> F64;
         SetRegister = "set", Writes -> Void;
         CheckStack = "checkStack", Grows -> Void;
-        Divide = "divide", Writes -> I64;
-        Remainder = "remainder", Writes -> I64;
-        DivideUnsigned = "divideUnsigned", Writes -> I64;
-        RemainderUnsigned = "remainderUnsigned", Writes -> I64;
     }
     Linkage::WithMemory("Intrinsics") => {
         Memmove = "memmove", Writes -> I32;
         Memset = "memset", Writes -> I32;
         Memcmp = "memcmp", Reads -> I32;
-        Strlen = "strlen", Reads -> I32;
     }
     Linkage::Static("Intrinsics") => {
         Cycles = "cycles", Writes -> I32;

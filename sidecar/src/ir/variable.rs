@@ -10,6 +10,7 @@ pub struct Variable(pub u8);
 impl Variable {
     pub const COUNT: usize = 256;
 
+    #[inline]
     pub fn index(self) -> usize {
         usize::from(self.0)
     }
@@ -29,6 +30,7 @@ impl Variables {
     pub const NONE: Self = Self([0; 2]);
     pub const ALL: Self = Self([!0; 2]);
 
+    #[inline]
     pub const fn of(variables: &[Variable]) -> Self {
         let (mut set, mut next) = (Self::NONE, 0);
         while next < variables.len() {
@@ -43,21 +45,25 @@ impl Variables {
         Self([(2 << last.0) - (1 << first.0), 0])
     }
 
+    #[inline]
     pub const fn plus(self, other: Self) -> Self {
         Self([self.0[0] | other.0[0], self.0[1] | other.0[1]])
     }
 
+    #[inline]
     pub const fn insert(&mut self, variable: Variable) {
         self.0[variable.0 as usize / 128] |= 1 << (variable.0 % 128);
     }
 
     /// Whether it was there.
+    #[inline]
     pub fn remove(&mut self, variable: Variable) -> bool {
         let present = self.contains(variable);
         self.0[variable.index() / 128] &= !(1 << (variable.0 % 128));
         present
     }
 
+    #[inline]
     pub fn contains(&self, variable: Variable) -> bool {
         self.0[variable.index() / 128] >> (variable.0 % 128) & 1 != 0
     }
@@ -75,12 +81,14 @@ impl Variables {
 impl BitOr for Variables {
     type Output = Self;
 
+    #[inline]
     fn bitor(self, other: Self) -> Self {
         self.plus(other)
     }
 }
 
 impl BitOrAssign for Variables {
+    #[inline]
     fn bitor_assign(&mut self, other: Self) {
         *self = *self | other;
     }
@@ -89,6 +97,7 @@ impl BitOrAssign for Variables {
 impl BitAnd for Variables {
     type Output = Self;
 
+    #[inline]
     fn bitand(self, other: Self) -> Self {
         Self([self.0[0] & other.0[0], self.0[1] & other.0[1]])
     }
@@ -97,6 +106,7 @@ impl BitAnd for Variables {
 impl Sub for Variables {
     type Output = Self;
 
+    #[inline]
     fn sub(self, other: Self) -> Self {
         Self([self.0[0] & !other.0[0], self.0[1] & !other.0[1]])
     }
@@ -127,14 +137,16 @@ pub struct Machine {
     pub results: Variables,
     /// Those that hold a result only if a caller plainly reads one there.
     pub rare_results: Variables,
+    /// Those that seldom matter to a call, and so are parameters only where plainly read.
+    pub seldom_passed: Variables,
     /// Those that the whole program keeps variables in.
     pub globals: Variables,
     /// The result register that is never a parameter unless it is plainly read.
     pub first_result: Variable,
     /// A register's place in the register file.
     pub home: fn(Variable) -> Home,
-    /// Where a result travels when it is not the JVM's return value.
-    pub result_home: fn(Variable) -> Home,
+    /// Where a register crosses a call when it is neither a parameter nor the return value.
+    pub transfer_home: fn(Variable) -> Home,
 }
 
 /// How a function is called, as whole-program liveness found it.
@@ -142,9 +154,9 @@ pub struct Machine {
 pub struct Signature {
     /// The parameters, in order.
     pub inputs: Variables,
-    /// Result registers that it may merely hand back unchanged. They wait in their result homes.
+    /// Registers that it may merely hand on or back unchanged. They wait in their transfer homes.
     pub home_inputs: Variables,
-    /// The first is the return value, and the rest travel in their result homes.
+    /// The first is the return value, and the rest travel in their transfer homes.
     pub outputs: Variables,
     /// The registers that it or its callees may change.
     pub clobbers: Variables,

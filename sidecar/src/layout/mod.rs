@@ -35,11 +35,16 @@ impl Layout {
         let budgets = std::iter::successors(Some(crate::tune("BUDGET", 7000)), |budget| {
             Some(budget * 3 / 4).filter(|&budget| budget > 1000)
         });
-        let whole = (size::of_function(function) < crate::tune("WHOLE", 9000)).then_some(None);
+        let whole = (size::of_function(function) < crate::tune("WHOLE", 5000)).then_some(None);
         whole
             .into_iter()
             .chain(budgets.map(Some))
             .find_map(|budget| emit(&Layout::new(function.clone(), budget)))
+    }
+
+    /// An estimate of a block's bytecode size.
+    pub fn size(&self, block: Block) -> usize {
+        size::of_block(&self.function, &self.trees, block)
     }
 
     fn new(mut function: Function, budget: Option<usize>) -> Layout {

@@ -8,6 +8,8 @@ use std::collections::BinaryHeap;
 
 /// A longer switch becomes a search among shorter ones.
 const MOST_CASES: usize = 256;
+/// A piece grows past this only to keep a hot path whole, since large methods compile slowly and badly.
+const COMFORTABLE: usize = 3000;
 /// The bytes that a cut edge adds at each end.
 const CUT: usize = 7;
 
@@ -74,6 +76,8 @@ struct Link {
 struct Cluster {
     /// With the cost of its cut edges.
     size: usize,
+    /// The frequency of its hottest block.
+    peak: f32,
     links: FxHashMap<Block, Link>,
     merged_into: Option<Block>,
 }
@@ -96,6 +100,10 @@ impl Clusters {
         Some((link.frequency / small / (large / small).sqrt().sqrt()).to_bits())
     }
 
+    fn is_hot(&self, [a, b]: [Block; 2]) -> bool {
+        self.0[a].links[&b].frequency * crate::tune("HOT", 20) as f32 >= self.0[a].peak.max(self.0[b].peak)
+    }
+
     fn joint_size(&self, [a, b]: [Block; 2]) -> usize {
         self.0[a].size + self.0[b].size - 2 * CUT * self.0[a].links[&b].edges
     }
@@ -105,6 +113,7 @@ impl Clusters {
         ends.sort_by_key(|&end| self.0[end].links.len());
         let [absorbed, kept] = ends;
         self.0[kept].size = self.joint_size(ends);
+        self.0[kept].peak = self.0[kept].peak.max(self.0[absorbed].peak);
         self.0[absorbed].merged_into = Some(kept);
         let mut changed = Vec::new();
         for (other, link) in std::mem::take(&mut self.0[absorbed].links) {
@@ -134,6 +143,7 @@ pub fn partition(
     let mut pairs = Vec::new();
     for &block in &flow.order[1..] {
         clusters.0[block].size += size::of_block(function, trees, block);
+        clusters.0[block].peak = estimate.blocks[block];
         for (next, &frequency) in
             function.blocks[block].successors().zip(&estimate.edges[block]).filter(|edge| edge.0 != block)
         {
@@ -150,7 +160,14 @@ pub fn partition(
             Some(priority) if f32::from_bits(priority) < 0.9 * f32::from_bits(queued) => {
                 queue.push((priority, pair))
             }
-            Some(_) if clusters.joint_size(pair) <= budget => {
+            Some(_)
+                if clusters.joint_size(pair)
+                    <= if clusters.is_hot(pair) {
+                        budget
+                    } else {
+                        budget.min(crate::tune("EASY", COMFORTABLE))
+                    } =>
+            {
                 let changed = clusters.merge(pair);
                 queue.extend(changed.into_iter().filter_map(|pair| Some((clusters.priority(pair)?, pair))));
             }

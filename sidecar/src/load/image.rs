@@ -103,6 +103,12 @@ impl Image {
         self.got.contains(&address) || self.bytes_at(address).is_some_and(|(_, segment)| !segment.writable)
     }
 
+    /// The bytes from `address` on that keep their initial values.
+    pub fn constant_bytes(&self, address: Address) -> Option<&[u8]> {
+        let (bytes, segment) = self.bytes_at(address).filter(|_| self.is_constant(address))?;
+        if segment.writable { bytes.get(..(self.got.end.0 - address.0) as usize) } else { Some(bytes) }
+    }
+
     /// Whether an instruction can start at `address`.
     pub fn is_code(&self, address: Address) -> bool {
         let after = self.code.partition_point(|range| range.start <= address);

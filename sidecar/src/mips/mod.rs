@@ -65,6 +65,7 @@ impl<'a> Analysis<'a> {
         let mut functions: Vec<Function> =
             (0..plan.shapes.len()).into_par_iter().map(|index| lift::lift(plan, index)).collect();
         dispatch::append(plan, &mut functions);
+        intrinsics::substitute(plan.image, &mut functions, plan.shapes.len());
         let sites = |wanted: fn(&plan::Mode) -> bool| {
             let shapes = plan.shapes.iter().zip(&plan.modes).filter(|(_, mode)| wanted(mode));
             let mut sites: Vec<Address> = shapes.flat_map(|(shape, _)| plan.capture_sites(shape)).collect();

@@ -55,7 +55,7 @@ impl<'a> Plan<'a> {
 
         let mut direct_tail_calls = tail_calls.clone();
         direct_tail_calls[indirect].clear();
-        let captures = graph::reaching(&direct_tail_calls, |node| holds(node, &stores_context));
+        let captures = graph::reaching(&direct_tail_calls, |node| holds(node, &Shape::stores_context));
         // A C library may hand the number to a wrapper that makes the call.
         let wrappers = |node: usize| {
             let names_fork = holds(node, &|shape| {
@@ -79,7 +79,8 @@ impl<'a> Plan<'a> {
                 && calls_any(node, &|callee| plan.shapes[callee].reads_return_address && !captures[callee])
         };
         let walked = graph::reaching(&calls, |node| {
-            unwinds && (holds(node, &Shape::leaves) || starts_walk(node) || holds(node, &stores_context))
+            unwinds
+                && (holds(node, &Shape::leaves) || starts_walk(node) || holds(node, &Shape::stores_context))
         });
         let checks_stack = graph::cycle_breakers(&without_hub(&calls));
         let may_cycle = graph::reachable(&tail_calls, |node| node == indirect);
@@ -202,17 +203,13 @@ fn without_hub(calls: &[Vec<usize>]) -> Vec<Vec<usize>> {
     graph
 }
 
-fn stores_context(shape: &Shape) -> bool {
-    shape.captured & S0_TO_S7 == S0_TO_S7
-}
-
 /// Whether it leaves for another frame in a way that `longjmp` and unwinders do not: they load all
 /// the saved registers, and make no system call themselves, as `setcontext` does.
 pub fn switches_context(shape: &Shape) -> bool {
     shape.transfers().any(|transfer| matches!(transfer, Transfer::Leave { may_return: false }))
         && (shape.written & S0_TO_S7 != S0_TO_S7
             || shape.syscalls().next().is_some()
-            || stores_context(shape))
+            || shape.stores_context())
 }
 
 /// The callee-saved registers that it loads back from where it saved them.

@@ -74,10 +74,11 @@ pub fn machine(globals: Variables) -> Machine {
         registers: REGISTERS,
         results: RESULTS,
         rare_results: WIDE_RESULTS,
+        seldom_passed: RESULTS | pair(12) | pair(14) | Variables::of(&[T7]),
         globals,
         first_result: V0,
         home,
-        result_home,
+        transfer_home,
     }
 }
 
@@ -100,7 +101,7 @@ fn home(register: Variable) -> Home {
     Home { read, write: Routine::SetRegister, index: Some(index.into()) }
 }
 
-fn result_home(register: Variable) -> Home {
+fn transfer_home(register: Variable) -> Home {
     let (read, write) = match register {
         V1 => (Routine::SecondInt, Routine::SetSecondInt),
         _ if register == double(0) => (Routine::FirstDouble, Routine::SetFirstDouble),

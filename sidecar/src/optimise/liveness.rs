@@ -30,6 +30,34 @@ pub struct Liveness<'a> {
     pub blocks: Table<FunctionId, Table<Block, Live>>,
 }
 
+/// Where in a function a change to a signature is felt.
+struct Outline {
+    flow: Flow,
+    calls: Vec<(Block, FunctionId)>,
+    returns: Vec<Block>,
+}
+
+/// What the last round changed in a function's signature.
+#[derive(Clone, Copy, Default)]
+struct Change {
+    inputs: bool,
+    outputs: bool,
+}
+
+impl Outline {
+    fn new(function: &Function) -> Outline {
+        let mut outline = Outline { flow: Flow::new(function), calls: Vec::new(), returns: Vec::new() };
+        for &block in &outline.flow.order {
+            let data = &function.blocks[block];
+            outline
+                .calls
+                .extend(data.nodes.iter().filter_map(|&node| Some((block, function.op(node).callee()?))));
+            outline.returns.extend(matches!(data.exit, Exit::Return).then_some(block));
+        }
+        outline
+    }
+}
+
 impl<'a> Liveness<'a> {
     pub fn new(functions: &Table<FunctionId, Function>, machine: &'a Machine) -> Self {
         let callers = callers(functions);
@@ -51,21 +79,23 @@ impl<'a> Liveness<'a> {
                 .map(|function| Table::filled(function.blocks.len(), Live::default()))
                 .collect(),
         };
-        let flows: Table<FunctionId, (Vec<Block>, bool)> = (functions.as_slice().par_iter())
-            .map(|function| {
-                let flow = Flow::new(function);
-                let has_loops = flow.order.iter().any(|&block| flow.is_header(block));
-                (flow.order, has_loops)
-            })
-            .collect::<Vec<_>>()
-            .into();
+        let outlines: Table<FunctionId, Outline> =
+            functions.as_slice().par_iter().map(Outline::new).collect::<Vec<_>>().into();
 
+        let mut changes = Table::filled(functions.len(), Change::default());
+        let mut is_first_round = true;
         let mut pending: Vec<FunctionId> = functions.keys().collect();
         while !pending.is_empty() {
-            let solved: Vec<_> = pending
-                .par_iter()
-                .map(|&id| liveness.solve(id, &functions[id], &flows[id].0, flows[id].1))
-                .collect();
+            let solve = |&id: &FunctionId| {
+                let (function, outline) = (&functions[id], &outlines[id]);
+                let mut stale = Table::filled(function.blocks.len(), is_first_round);
+                outline.calls.iter().for_each(|&(block, callee)| stale[block] |= changes[callee].inputs);
+                outline.returns.iter().for_each(|&block| stale[block] |= changes[id].outputs);
+                liveness.solve(id, function, &outline.flow, stale)
+            };
+            let solved: Vec<_> = pending.par_iter().map(solve).collect();
+            changes.iter_mut().for_each(|change| *change = Change::default());
+            is_first_round = false;
             for (id, (blocks, demands)) in std::mem::take(&mut pending).into_iter().zip(solved) {
                 let Live { mut all, firm } = blocks[Block::ENTRY];
                 if !firm.contains(machine.first_result) {
@@ -74,11 +104,13 @@ impl<'a> Liveness<'a> {
                 let firm = if functions[id].guesses { Variables::NONE } else { firm };
                 let inputs = Live { all: all & machine.registers, firm };
                 if std::mem::replace(&mut liveness.inputs[id], inputs) != inputs {
+                    changes[id].inputs = true;
                     pending.extend(&callers[id]);
                 }
                 liveness.blocks[id] = blocks;
                 for (callee, results) in demands {
                     liveness.outputs[callee] = liveness.outputs[callee].with(results);
+                    changes[callee].outputs = true;
                     pending.push(callee);
                 }
             }
@@ -87,7 +119,7 @@ impl<'a> Liveness<'a> {
         }
         for id in functions.keys() {
             let (Live { all, firm }, signature) = (liveness.inputs[id], &mut liveness.signatures[id]);
-            signature.home_inputs = (all & machine.results) - firm;
+            signature.home_inputs = (all & machine.seldom_passed) - firm;
             (signature.inputs, signature.outputs) = (all - signature.home_inputs, liveness.outputs[id].all);
         }
         liveness
@@ -98,17 +130,15 @@ impl<'a> Liveness<'a> {
         &self,
         id: FunctionId,
         function: &Function,
-        order: &[Block],
-        has_loops: bool,
+        flow: &Flow,
+        mut stale: Table<Block, bool>,
     ) -> (Table<Block, Live>, Vec<(FunctionId, Live)>) {
         let (mut blocks, mut demands) = (self.blocks[id].clone(), Vec::new());
         let mut needs = Table::filled(function.nodes.len(), Need::None);
-        // The pass in which each block's live set last changed.
-        let mut changed_in = Table::filled(function.blocks.len(), 0);
-        for pass in 1.. {
-            let mut changed = false;
-            for &block in order.iter().rev() {
-                if pass > 1 && function.blocks[block].successors().all(|next| changed_in[next] < pass - 1) {
+        let mut again = true;
+        while std::mem::take(&mut again) {
+            for &block in flow.order.iter().rev() {
+                if !std::mem::take(&mut stale[block]) {
                     continue;
                 }
                 let live = self.walk_back(id, function, block, &blocks, &mut needs, |node, live| {
@@ -120,12 +150,10 @@ impl<'a> Liveness<'a> {
                         );
                     }
                 });
-                if live != blocks[block] {
-                    (blocks[block], changed_in[block], changed) = (live, pass, true);
+                if std::mem::replace(&mut blocks[block], live) != live {
+                    flow.arrivals[block].iter().for_each(|arrival| stale[arrival.0] = true);
+                    again |= flow.is_header(block);
                 }
-            }
-            if !(changed && has_loops) {
-                break;
             }
         }
         (blocks, demands)

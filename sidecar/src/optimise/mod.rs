@@ -2,11 +2,10 @@
 
 mod blocks;
 mod dead;
-mod evaluate;
 mod liveness;
+mod loops;
 mod nans;
 mod parameters;
-mod polls;
 mod rules;
 mod simplify;
 mod ssa;
@@ -19,14 +18,15 @@ use crate::load::Image;
 /// Takes a function from register form to optimised SSA form.
 pub fn optimise(id: FunctionId, registers: &Function, liveness: &Liveness, image: &Image) -> Function {
     let mut function = ssa::construct(id, registers, liveness);
-    let passes: [(&str, &dyn Fn(&mut Function)); 9] = [
+    let passes: [(&str, &dyn Fn(&mut Function)); 10] = [
         ("trivial parameters", &parameters::remove_trivial),
         ("simplify", &|function| simplify::simplify(function, image)),
         ("trivial parameters", &parameters::remove_trivial),
         ("simplify", &|function| simplify::simplify(function, image)),
         ("dead code", &dead::remove_dead_code),
         ("unobserved NaNs", &nans::remove_unobserved),
-        ("finite loops", &polls::remove_from_finite_loops),
+        ("inner loops", &loops::shape_inner_loops),
+        ("dead code", &dead::remove_dead_code),
         ("results in place", &dead::remove_copies_in_place),
         ("merge blocks", &blocks::merge),
     ];

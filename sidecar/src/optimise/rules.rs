@@ -1,10 +1,9 @@
 //! Algebraic identities. Each rule returns a simpler value, or `None`.
 
-use super::evaluate::truncate;
 use super::simplify::Simplifier;
 use crate::ir::Binary::*;
 use crate::ir::Unary::*;
-use crate::ir::{Access, Binary, Comparison, Op, Type, Unary, Value};
+use crate::ir::{Access, Binary, Comparison, Op, Type, Unary, Value, truncate};
 use crate::load::Address;
 
 /// How far back to look for bits that cannot be set.
@@ -198,22 +197,7 @@ impl Simplifier<'_> {
     }
 
     fn constant_load(&mut self, access: Access, address: Address) -> Option<Value> {
-        let size = access.bytes() as usize;
-        let bytes = self.image.bytes_at(address)?.0.get(..size)?;
-        if !self.image.is_constant(address) || !self.image.is_constant(address.offset(size as i32 - 1)) {
-            return None;
-        }
-        let append = |bits: u64, &byte: &u8| bits << 8 | u64::from(byte);
-        let bits = if self.image.big_endian {
-            bytes.iter().fold(0, append)
-        } else {
-            bytes.iter().rev().fold(0, append)
-        };
-        let bits = match access {
-            Access::I8 => bits as i8 as u64,
-            Access::I16 => bits as i16 as u64,
-            _ => bits,
-        };
+        let bits = access.read(self.image.constant_bytes(address)?, self.image.big_endian)?;
         Some(self.constant(access.ty(), bits))
     }
 

@@ -1,6 +1,5 @@
 //! Rewrites each node by the algebraic [rules](super::rules), and decides constant branches.
 
-use super::evaluate::{evaluate, truncate};
 use crate::ir::*;
 use crate::load::{Address, Image};
 use rustc_hash::FxHashMap;

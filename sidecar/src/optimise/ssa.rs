@@ -13,7 +13,7 @@ struct Construction<'a> {
     undefined: Vec<Value>,
     /// By variable: its value here.
     current: Vec<Value>,
-    /// Results that the function only hands on. Their homes always hold them, so it need not.
+    /// Registers that the function only hands on. Their homes always hold them, so it need not.
     at_home: Variables,
     /// What each node of the source became.
     values: Table<Value, Value>,
@@ -33,7 +33,7 @@ pub fn construct(id: FunctionId, source: &Function, liveness: &Liveness) -> Func
     let Signature { inputs, home_inputs, .. } = liveness.signatures[id];
     let returned: Variables =
         source.callees().filter_map(|callee| liveness.signatures[callee].result()).collect();
-    let at_home = liveness.machine.results - source.assigned() - inputs - returned;
+    let at_home = liveness.machine.seldom_passed - source.assigned() - inputs - returned;
     let mut construction =
         Construction { source, liveness, function, undefined, current, at_home, values, nodes, at };
 
@@ -60,7 +60,9 @@ pub fn construct(id: FunctionId, source: &Function, liveness: &Liveness) -> Func
             construction.current[variable.index()] = agreed.unwrap_or_else(parameter);
         }
         if block == Block::ENTRY {
-            home_inputs.iter().for_each(|register| construction.read(register, liveness.machine.result_home));
+            home_inputs
+                .iter()
+                .for_each(|register| construction.read(register, liveness.machine.transfer_home));
         }
         liveness.walk_back(id, source, block, live, &mut needs, |_, live| live_after.push(live.all));
         construction.block(id, block, &needs, &mut live_after);
@@ -111,7 +113,7 @@ impl Construction<'_> {
     fn send_home(&mut self, registers: Variables) {
         (registers - self.at_home)
             .iter()
-            .for_each(|register| self.write(register, self.liveness.machine.result_home));
+            .for_each(|register| self.write(register, self.liveness.machine.transfer_home));
     }
 
     fn forget(&mut self, variables: Variables) {
@@ -132,7 +134,7 @@ impl Construction<'_> {
             if Some(output) == signature.result() {
                 self.current[output.index()] = result;
             } else {
-                self.read(output, self.liveness.machine.result_home);
+                self.read(output, self.liveness.machine.transfer_home);
             }
         }
     }

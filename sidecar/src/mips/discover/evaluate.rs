@@ -2,7 +2,7 @@
 
 use super::shape::{CLONE, FORK, Note, Shape, SyscallKind};
 use super::state::{Case, Known, State};
-use crate::ir::{Access, Binary, Variable};
+use crate::ir::{Access, Binary, Variable, Variables};
 use crate::load::{Address, Image};
 use crate::mips::instruction::{Alu, Bits, Datum, Instruction, Operand};
 use crate::mips::registers::*;
@@ -11,15 +11,19 @@ const CLONE3: u32 = 4435;
 /// The words below this offset from the stack pointer stand for arguments passed in registers.
 const FIRST_STACK_ARGUMENT: i32 = 16;
 
+/// Where compilers keep the address of a function that they mean only to call. One that never reaches
+/// another register or memory is not passed on.
+pub const CALL_TARGETS: Variables = S0_TO_S7.plus(Variables::of(&[FP, T9]));
+
 pub struct Evaluator<'a> {
     pub image: &'a Image,
     /// The function's own global pointer, where the program has several.
     gp: Option<u32>,
     /// Facts gathered so far. They hold only when gathered from settled states.
     pub shape: Shape,
-    /// Addresses in `t9` that joins lost track of, which are taken only if such a value is used.
-    pub lost: Vec<Known>,
-    pub uses_lost: bool,
+    /// Addresses in [`CALL_TARGETS`] that joins lost track of. They are taken if such a value is used.
+    pub lost: Vec<(Variable, Known)>,
+    pub uses_lost: Variables,
     /// It uses registers or stack that no function can expect on entry.
     pub implausible: bool,
 }
@@ -32,7 +36,7 @@ impl<'a> Evaluator<'a> {
             gp: image.gp.map(|gp| gp.0),
             shape,
             lost: Vec::new(),
-            uses_lost: false,
+            uses_lost: Variables::NONE,
             implausible: false,
         }
     }
@@ -70,7 +74,7 @@ impl<'a> Evaluator<'a> {
 
         let moves_frame = matches!(result, Known::Stack(_)) && (written.contains(SP) || written.contains(FP));
         for operand in instruction.operands().filter(|_| !moves_frame && !matches!(note, Note::Save(_))) {
-            self.use_value(state.get(operand), operand);
+            self.use_value(state.get(operand), operand, result.constant().is_some());
         }
         if let (
             Known::Constant(value),
@@ -80,8 +84,7 @@ impl<'a> Evaluator<'a> {
             note = Note::Constant(value);
         }
         for register in written.iter() {
-            // An address that only ever reaches `t9` is called, not passed on.
-            if register != T9 {
+            if !CALL_TARGETS.contains(register) {
                 self.take_address(result);
             }
             state.set(register, result);
@@ -97,12 +100,13 @@ impl<'a> Evaluator<'a> {
             .extend(value.constant().map(Address).filter(|&address| self.image.is_code(address)));
     }
 
-    fn use_value(&mut self, value: Known, register: Variable) {
+    /// `is_tracked` if the value only makes another known constant.
+    fn use_value(&mut self, value: Known, register: Variable, is_tracked: bool) {
         match value {
             Known::Stack(_) => self.shape.frame.escapes = true,
             Known::Entry(RA) => self.shape.reads_return_address = true,
-            Known::Mixed => self.uses_lost |= register == T9,
-            _ if register == T9 => self.take_address(value),
+            Known::Mixed => self.uses_lost.insert(register),
+            _ if CALL_TARGETS.contains(register) && !is_tracked => self.take_address(value),
             _ => {}
         }
     }

@@ -1,10 +1,10 @@
 //! Follows one function's control flow until what is known at each block settles.
 
-use super::evaluate::Evaluator;
+use super::evaluate::{CALL_TARGETS, Evaluator};
 use super::shape::*;
 use super::state::{Known, State};
 use super::{Knowledge, tables};
-use crate::ir::{Access, Comparison, Variable};
+use crate::ir::{Access, Comparison, Variable, Variables};
 use crate::load::Address;
 use crate::mips::decode::decode;
 use crate::mips::instruction::{Alu, Control, Datum, Instruction, Operand, Target, Test};
@@ -65,8 +65,12 @@ pub fn explore(knowledge: &Knowledge, entry: Address, doubtful: bool) -> Option<
             trusts_slots: false,
         };
         explorer.arrive(entry, &State::at_entry(), Address(0));
-        while let Some(start) = explorer.pending.pop_first() {
-            explorer.walk(start);
+        // Sweeping forward, rather than going back at once, lets many changes travel together.
+        let mut start = entry;
+        while let Some(&next) = explorer.pending.range(start..).next().or(explorer.pending.first()) {
+            explorer.pending.remove(&next);
+            explorer.walk(next);
+            start = next.offset(4);
             if doubtful && explorer.evaluator.implausible {
                 return None;
             }
@@ -104,14 +108,14 @@ impl Explorer<'_> {
     fn record(&mut self) -> Shape {
         let entry = self.extent.start;
         (self.evaluator.shape, self.settled) = (Shape { entry, ..Shape::default() }, true);
-        self.evaluator.uses_lost = false;
+        self.evaluator.uses_lost = Variables::NONE;
         let mut runs = BTreeMap::new();
         self.pending.insert(entry);
         while let Some(start) = self.pending.pop_first() {
             runs.entry(start).or_insert_with(|| self.walk(start));
         }
-        for value in std::mem::take(&mut self.evaluator.lost) {
-            if self.evaluator.uses_lost {
+        for (register, value) in std::mem::take(&mut self.evaluator.lost) {
+            if self.evaluator.uses_lost.contains(register) {
                 self.evaluator.take_address(value);
             }
         }
@@ -159,9 +163,10 @@ impl Explorer<'_> {
             end: target,
         });
         let lost = |register| leader.state.get(register) != state.get(register);
-        if lost(T9) {
-            self.evaluator.lost.push(state.get(T9));
-        }
+        let is_address =
+            |&register: &Variable| matches!(state.get(register), Known::Constant(_) | Known::Guess(_));
+        let addresses = CALL_TARGETS.iter().filter(is_address).filter(|&register| lost(register));
+        self.evaluator.lost.extend(addresses.map(|register| (register, state.get(register))));
         let loses_frame =
             |&register: &Variable| lost(register) && matches!(state.get(register), Known::Stack(_));
         self.evaluator.shape.frame.escapes |= [SP, FP].iter().any(loses_frame);
@@ -234,28 +239,24 @@ impl Explorer<'_> {
             Target::Fixed(address) => Known::Constant(address.0),
             Target::Register(register) => state.get(register),
         };
-        self.evaluator.uses_lost |= target == Known::Mixed && control.target == Target::Register(T9);
+        if let (Known::Mixed, Target::Register(register)) = (target, control.target) {
+            self.evaluator.uses_lost.insert(register);
+        }
         if let Some(link) = control.link {
             state.set(link, Known::Constant(next.0));
             self.evaluator.shape.written.insert(link);
         }
-        let bound = bound(steps, control.test);
-        if control.test != Test::Always {
-            let mut state = state.clone();
-            if let Some((register, limit, false)) = bound {
-                state.set(register, limit);
-            }
+        let mut not_taken = (control.test != Test::Always).then(|| state.clone());
+        if let Some((register, limit, when_taken)) = bound(steps, control.test) {
+            not_taken.as_mut().filter(|_| !when_taken).unwrap_or(&mut state).set(register, limit);
+        }
+        steps.push(Step { at: slot, instruction, note: self.evaluator.step(&mut state, slot, instruction) });
+        if let Some(state) = &mut not_taken {
             if !control.likely {
-                self.evaluator.step(&mut state, slot, instruction);
+                self.evaluator.step(state, slot, instruction);
             }
-            self.arrive(next, &state, slot);
+            self.arrive(next, state, slot);
         }
-        let note = self.evaluator.step(&mut state.clone(), slot, instruction);
-        steps.push(Step { at: slot, instruction, note });
-        if let Some((register, limit, true)) = bound {
-            state.set(register, limit);
-        }
-        self.evaluator.step(&mut state, slot, instruction);
 
         let taken = match (control.target, control.link) {
             // `bltzal zero` only reads the program counter.
@@ -271,15 +272,8 @@ impl Explorer<'_> {
         };
         match &taken {
             Transfer::Goto(label) => self.arrive(*label, &state, at),
-            Transfer::Switch(cases) => {
-                let labels: BTreeSet<Address> = cases.iter().map(|case| case.1).collect();
-                labels.into_iter().for_each(|label| self.arrive(label, &state, at));
-            }
-            Transfer::Computed { labels, .. } => {
-                labels.iter().for_each(|&label| self.arrive(label, &state, at))
-            }
             Transfer::Return | Transfer::TailCall(_) => self.evaluator.shape.written_at_exit |= state.written,
-            _ => {}
+            _ => taken.labels().into_iter().for_each(|label| self.arrive(label, &state, at)),
         }
         End::Control { at, control, taken }
     }

@@ -15,7 +15,7 @@ use crate::load::{Address, Image};
 use explore::explore;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
-use shape::{Callee, Shape, Transfer};
+use shape::{Callee, Shape};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
@@ -207,13 +207,26 @@ impl Search<'_> {
     fn revise(&mut self) -> Vec<Shape> {
         let knowledge = &mut self.knowledge;
         let learnt = std::mem::take(&mut self.learnt);
-        let newly_endless: FxHashSet<Address> = (self.shapes.values())
-            .filter(|shape| {
-                !knowledge.never_return.contains(&shape.entry) && !may_return(shape, &knowledge.never_return)
-            })
-            .map(|shape| shape.entry)
-            .collect();
-        knowledge.never_return.extend(&newly_endless);
+        let mut newly_endless = FxHashSet::default();
+        let mut unsure: Vec<&Shape> =
+            self.shapes.values().filter(|shape| !knowledge.never_return.contains(&shape.entry)).collect();
+        let mut suspects = unsure.clone();
+        while !suspects.is_empty() {
+            let endless = suspects
+                .iter()
+                .filter(|shape| !shape.may_return(|callee| knowledge.never_return.contains(&callee)));
+            let endless: FxHashSet<Address> = endless.map(|shape| shape.entry).collect();
+            knowledge.never_return.extend(&endless);
+            unsure.retain(|shape| !endless.contains(&shape.entry));
+            suspects = unsure
+                .iter()
+                .copied()
+                .filter(|shape| {
+                    !endless.is_empty() && shape.direct_callees().any(|callee| endless.contains(&callee))
+                })
+                .collect();
+            newly_endless.extend(endless);
+        }
 
         let entries: Vec<Address> = self.shapes.keys().copied().collect();
         let tail_calls: Vec<Vec<usize>> = (self.shapes.values())
@@ -271,19 +284,4 @@ impl Search<'_> {
         address_taken.retain(|entry| reached.contains_key(entry));
         Discovery { shapes: reached.into_values().collect(), address_taken }
     }
-}
-
-fn may_return(shape: &Shape, never_return: &FxHashSet<Address>) -> bool {
-    let returns = |transfer: &Transfer| {
-        matches!(
-            transfer,
-            Transfer::Return | Transfer::Computed { open: true, .. } | Transfer::Leave { may_return: true }
-        )
-    };
-    // `swapcontext` comes back when another context leaves for it.
-    shape.transfers().any(returns)
-        || shape.captured.iter().count() >= 8
-        || shape
-            .calls()
-            .any(|(callee, tail)| tail && !matches!(callee, Callee::Direct(to) if never_return.contains(&to)))
 }

@@ -2,7 +2,8 @@
 
 use crate::ir::{Variable, Variables};
 use crate::load::Address;
-use crate::mips::instruction::{Control, Instruction};
+use crate::mips::instruction::{Control, Instruction, Test};
+use crate::mips::registers::S0_TO_S7;
 use std::ops::Range;
 
 pub const FORK: u32 = 4002;
@@ -86,6 +87,21 @@ pub enum Transfer {
     Unreachable,
 }
 
+impl Transfer {
+    /// The places in the function that it leads to, other than after a call. Sorted, each once.
+    pub fn labels(&self) -> Vec<Address> {
+        let mut labels = match self {
+            Transfer::Goto(label) => vec![*label],
+            Transfer::Switch(cases) => cases.iter().map(|case| case.1).collect(),
+            Transfer::Computed { labels, .. } => labels.clone(),
+            _ => Vec::new(),
+        };
+        labels.sort_unstable();
+        labels.dedup();
+        labels
+    }
+}
+
 #[derive(Clone, Debug)]
 pub enum End {
     FallInto(Address),
@@ -165,6 +181,45 @@ impl Shape {
 
     pub fn syscalls(&self) -> impl Iterator<Item = SyscallKind> {
         self.steps().filter_map(|step| if let Note::Syscall(kind) = step.note { Some(kind) } else { None })
+    }
+
+    /// Whether it can come back to its caller, given which callees cannot.
+    pub fn may_return(&self, never_returns: impl Fn(Address) -> bool) -> bool {
+        let comes_back =
+            |callee: Callee| !matches!(callee, Callee::Direct(address) if never_returns(address));
+        let (mut seen, mut pending) = (vec![false; self.runs.len()], vec![self.entry]);
+        while let Some(start) = pending.pop() {
+            let Ok(index) = self.runs.binary_search_by_key(&start, |run| run.start) else { continue };
+            match &self.runs[index].end {
+                _ if std::mem::replace(&mut seen[index], true) => {}
+                End::FallInto(next) => pending.push(*next),
+                End::TailCall(callee) if comes_back(Callee::Direct(*callee)) => return true,
+                End::TailCall(_) | End::Unreachable(_) => {}
+                End::Control { at, control, taken } => {
+                    pending.extend((control.test != Test::Always).then_some(at.offset(8)));
+                    match *taken {
+                        Transfer::Return
+                        | Transfer::Computed { open: true, .. }
+                        | Transfer::Leave { may_return: true } => return true,
+                        Transfer::TailCall(callee) if comes_back(callee) => return true,
+                        Transfer::Call { callee, returns, pad } => {
+                            pending.extend(
+                                pad.into_iter()
+                                    .chain((returns && comes_back(callee)).then_some(at.offset(8))),
+                            );
+                        }
+                        _ => pending.extend(taken.labels()),
+                    }
+                }
+            }
+        }
+        // `swapcontext` comes back when another context leaves for it.
+        self.stores_context()
+    }
+
+    /// Whether it stores its caller's registers, as `setjmp` does.
+    pub fn stores_context(&self) -> bool {
+        self.captured & S0_TO_S7 == S0_TO_S7
     }
 
     /// Whether it may jump into another frame.

@@ -3,7 +3,6 @@
 use crate::ir::{Variable, Variables};
 use crate::load::Address;
 use crate::mips::registers::{A0, A1, GENERAL, RA, SP, T9, V0, V1};
-use smallvec::SmallVec;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Known {
@@ -15,7 +14,7 @@ pub enum Known {
     Guess(u32),
     /// A constant, unless a call since has returned something else in the register.
     Survivor(u32),
-    /// On some path, a constant that a join lost.
+    /// On some path, an address that a join lost.
     Mixed,
     /// The entry stack pointer plus this.
     Stack(i32),
@@ -71,7 +70,10 @@ impl Known {
             (Known::Constant(a) | Known::Guess(a), Known::Constant(b) | Known::Guess(b)) if a == b => {
                 Known::Guess(a)
             }
-            _ if [self, other].iter().any(|value| *value == Known::Mixed || value.constant().is_some()) => {
+            _ if [self, other]
+                .iter()
+                .any(|value| *value == Known::Mixed || value.constant() > Some(0xffff)) =>
+            {
                 Known::Mixed
             }
             _ => Known::Nothing,
@@ -85,7 +87,7 @@ const TRACKED_SLOTS: usize = 48;
 #[derive(Clone, PartialEq)]
 pub struct State {
     registers: [Known; 32],
-    slots: SmallVec<[(i32, Known); 12]>,
+    slots: Vec<(i32, Known)>,
     /// The registers that may have changed since entry.
     pub written: Variables,
     /// By word offset modulo 64: the slots that may have been stored to since the last call.
@@ -96,13 +98,15 @@ impl State {
     pub fn at_entry() -> State {
         let mut registers = std::array::from_fn(|number| Known::Entry(Variable(number as u8)));
         (registers[0], registers[SP.index()]) = (Known::Constant(0), Known::Stack(0));
-        State { registers, slots: SmallVec::new(), written: Variables::NONE, fresh_slots: 0 }
+        State { registers, slots: Vec::new(), written: Variables::NONE, fresh_slots: 0 }
     }
 
+    #[inline]
     pub fn get(&self, register: Variable) -> Known {
         self.registers.get(register.index()).copied().unwrap_or(Known::Nothing)
     }
 
+    #[inline]
     pub fn set(&mut self, register: Variable, value: Known) {
         if GENERAL.contains(register) {
             self.registers[register.index()] = value;

@@ -8,7 +8,6 @@ mod memory;
 
 use super::discover::shape::{Note, Shape, Step};
 use super::instruction::{Instruction, Operand, Test};
-use super::intrinsics;
 use super::plan::{Mode, Plan};
 use super::registers::*;
 use crate::ir::{Block, Builder, Comparison, Function, Op, Routine, Type, Value, Variable};
@@ -36,10 +35,6 @@ pub fn lift(plan: &Plan, index: usize) -> Function {
     let name = symbol.map_or_else(|| format!("sub_{:x}", shape.entry.0), |symbol| symbol.name.clone());
     let mut builder = Builder::new(name, shape.entry, types());
     builder.function.preserves = plan.preserved(shape);
-    if let Some(routine) = intrinsics::recognise(plan.image, shape) {
-        intrinsics::lift(&mut builder, plan.image, routine);
-        return builder.function;
-    }
     let blocks = shape.runs.iter().map(|_| builder.new_block()).collect();
     let frame = FrameLayout::new(plan, shape, mode, &mut builder);
     let (catchers, switches) = Default::default();

@@ -8,8 +8,6 @@ import java.util.Objects;
  * its first byte, and throw {@link IndexOutOfBoundsException} as any other guest access does.
  */
 public final class Intrinsics {
-  private static final int DIVISION_BY_ZERO = 7;
-
   /** Below this length a loop beats setting up a library call. */
   private static final int SHORT = 16;
 
@@ -117,48 +115,11 @@ public final class Intrinsics {
     return 0;
   }
 
-  /** C's {@code strlen}. */
-  public static int strlen(byte[] mem, int base, int string) {
-    int start = string - base;
-    int end = start;
-    while (mem[end] != 0) {
-      end++;
-    }
-    return end - start;
-  }
-
   /** Throws with the first index that is out of range, from which a fault takes its address. */
   private static void checkRange(byte[] mem, int start, int length) {
     Objects.checkIndex(start, mem.length);
-    if (length < 0 || length > mem.length - start) {
+    if (length > mem.length - start) {
       Objects.checkIndex(mem.length, mem.length);
     }
-  }
-
-  /** Signed 64-bit division. */
-  public static long divide(Cpu cpu, long dividend, long divisor) {
-    return dividend / nonZero(cpu, divisor);
-  }
-
-  /** The remainder of signed 64-bit division. */
-  public static long remainder(Cpu cpu, long dividend, long divisor) {
-    return dividend % nonZero(cpu, divisor);
-  }
-
-  /** Unsigned 64-bit division. */
-  public static long divideUnsigned(Cpu cpu, long dividend, long divisor) {
-    return Long.divideUnsigned(dividend, nonZero(cpu, divisor));
-  }
-
-  /** The remainder of unsigned 64-bit division. */
-  public static long remainderUnsigned(Cpu cpu, long dividend, long divisor) {
-    return Long.remainderUnsigned(dividend, nonZero(cpu, divisor));
-  }
-
-  private static long nonZero(Cpu cpu, long divisor) {
-    if (divisor == 0) {
-      throw cpu.trap(0, DIVISION_BY_ZERO);
-    }
-    return divisor;
   }
 }

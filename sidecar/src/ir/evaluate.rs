@@ -1,6 +1,6 @@
 //! Integer operations on constants. A 32-bit value is zero-extended.
 
-use crate::ir::{Binary, Comparison, Op, Type, Unary};
+use super::{Binary, Comparison, Op, Type, Unary};
 
 fn signed(bits: u64, ty: Type) -> i64 {
     if ty == Type::I64 { bits as i64 } else { i64::from(bits as i32) }
@@ -14,13 +14,7 @@ pub fn truncate(bits: u64, ty: Type) -> u64 {
 pub fn evaluate(op: Op, ty: Type, operand: Type, arguments: &[u64]) -> Option<u64> {
     let result = match (op, arguments) {
         (Op::Unary(Unary::Reinterpret), &[bits]) => bits,
-        (Op::Select, &[condition, yes, no]) => {
-            if condition != 0 {
-                yes
-            } else {
-                no
-            }
-        }
+
         _ if ty.is_float() || operand.is_float() => return None,
         (Op::Unary(op), &[bits]) => unary(op, operand, bits)?,
         (Op::Binary(op), &[left, right]) => binary(op, operand, left, right)?,

@@ -1,0 +1,219 @@
+//! Puts inner loops into the shape that C2 counts, so that it unrolls them and hoists their bounds
+//! checks: no poll, if they must end soon anyway, and a signed comparison as the test.
+
+use crate::ir::*;
+
+/// Any loop with a larger step is too unusual to be worth a proof.
+const LARGEST_STEP: u32 = 1 << 20;
+
+struct InnerLoop<'a> {
+    function: &'a Function,
+    /// The innermost loop around each value's definition.
+    owners: &'a Table<Value, Option<Block>>,
+    loops: &'a Loops,
+    header: Block,
+    /// The header's parameters that change by a fixed step in each round.
+    counters: Vec<(Value, i32)>,
+}
+
+pub fn shape_inner_loops(function: &mut Function) {
+    if !function.placed_nodes().any(|node| function.op(node) == Op::Poll) {
+        return;
+    }
+    let flow = Flow::new(function);
+    let loops = Loops::new(&flow);
+    let mut owners = Table::filled(function.nodes.len(), None);
+    let mut bodies = std::collections::BTreeMap::<Block, Vec<Block>>::new();
+    for &block in &flow.order {
+        let data = &function.blocks[block];
+        data.parameters.iter().chain(&data.nodes).for_each(|&value| owners[value] = loops.innermost[block]);
+        loops.innermost[block].into_iter().for_each(|header| bodies.entry(header).or_default().push(block));
+    }
+    loops.parent.iter().flatten().for_each(|outer| _ = bodies.remove(outer));
+    let finite = bodies.values().filter_map(|body| {
+        let inner = InnerLoop::new(function, &flow, &loops, &owners, body)
+            .filter(|inner| inner.is_finite(&flow, body))?;
+        Some((inner.header, body.iter().rev().find_map(|&block| inner.signed_test(block))))
+    });
+    for (header, test) in finite.collect::<Vec<_>>() {
+        let mut nodes = std::mem::take(&mut function.blocks[header].nodes);
+        nodes.retain(|&node| function.op(node) != Op::Poll);
+        function.blocks[header].nodes = nodes;
+        test.into_iter().filter(|_| crate::tune("COUNT", 1) == 1).for_each(|test| test.insert(function));
+    }
+}
+
+/// A comparison that C2 can count by, to be tried before a loop's own.
+struct SignedTest {
+    block: Block,
+    comparison: Comparison,
+    operands: [Value; 2],
+    /// The index of the edge that stays in the loop.
+    stays: usize,
+    /// The loop's own test is unsigned, and this one equals it unless an operand is negative.
+    /// Otherwise the loop's own is for inequality, which this one implies.
+    needs_signs: bool,
+}
+
+impl SignedTest {
+    /// The old test stays, on a path that C2 sees is never taken.
+    fn insert(self, function: &mut Function) {
+        let data = function.blocks[self.block].clone();
+        let Some(old) = data.operand else { return };
+        let at = function.nodes[old].at;
+        let mut add = |op, arguments: &[Value]| function.add(op, Type::I32, arguments, at);
+        let (signed, zero) = (add(Op::Compare(self.comparison), &self.operands), add(Op::constant(0), &[]));
+        let signs = add(Op::Binary(Binary::Or), &self.operands);
+        let positive = add(Op::Compare(Comparison::LESS.negated()), &[signs, zero]);
+        let (op, arguments) = (function.op(old), function.arguments(old).to_vec());
+        let old = function.add(op, Type::I32, &arguments, at);
+
+        let branch = |nodes: Vec<Value>, edges: [Edge; 2]| BlockData {
+            operand: nodes.last().copied(),
+            nodes,
+            exit: Exit::Branch,
+            edges: edges.into(),
+            ..BlockData::default()
+        };
+        let [stay, leave] = [self.stays, 1 - self.stays].map(|index| data.edges[index].clone());
+        let fallback = Edge::from(
+            function.blocks.push(branch(vec![old], [0, 1].map(|index| data.edges[index].clone()))),
+        );
+        let ending = if self.needs_signs {
+            branch(
+                vec![signs, positive],
+                [function.blocks.push(branch(vec![signed], [stay, leave])).into(), fallback],
+            )
+        } else {
+            branch(vec![signed], [stay, fallback])
+        };
+        let block = &mut function.blocks[self.block];
+        block.nodes.extend(ending.nodes);
+        (block.operand, block.edges) = (ending.operand, ending.edges);
+    }
+}
+
+/// The constant by which `value` exceeds `start`.
+fn distance(function: &Function, start: Value, mut value: Value) -> Option<i32> {
+    let mut total = 0_i32;
+    while value != start {
+        let (Op::Binary(Binary::Add), &[left, right]) = (function.op(value), function.arguments(value))
+        else {
+            return None;
+        };
+        (total, value) = (total.wrapping_add(function.constant(right)? as i32), left);
+    }
+    Some(total).filter(|_| function.ty(start) == Type::I32)
+}
+
+impl<'a> InnerLoop<'a> {
+    /// `None` if it has calls or a second entry.
+    fn new(
+        function: &'a Function,
+        flow: &Flow,
+        loops: &'a Loops,
+        owners: &'a Table<Value, Option<Block>>,
+        body: &[Block],
+    ) -> Option<Self> {
+        let header = body[0];
+        let latches = flow.arrivals[header].iter().filter(|arrival| flow.is_back_edge(arrival.0, header));
+        let latches: Vec<&Edge> = latches.map(|&(from, index)| &function.blocks[from].edges[index]).collect();
+        let counters =
+            (function.blocks[header].parameters.iter().enumerate()).filter_map(|(place, &parameter)| {
+                let mut steps =
+                    latches.iter().map(|edge| distance(function, parameter, edge.arguments[place]));
+                steps
+                    .next()?
+                    .filter(|&first| steps.all(|step| step == Some(first)))
+                    .map(|step| (parameter, step))
+            });
+        let inner = InnerLoop { function, owners, loops, header, counters: counters.collect() };
+        let calls = |&block: &Block| {
+            function.blocks[block].nodes.iter().any(|&node| matches!(function.op(node), Op::Call(_)))
+        };
+        let has_side_entry =
+            |&block: &Block| flow.arrivals[block].iter().any(|arrival| !inner.contains(arrival.0));
+        (!body.iter().any(calls) && !body[1..].iter().any(has_side_entry)).then_some(inner)
+    }
+
+    fn contains(&self, block: Block) -> bool {
+        self.loops.innermost[block] == Some(self.header)
+    }
+
+    fn is_finite(&self, flow: &Flow, body: &[Block]) -> bool {
+        // A block runs in every round unless an edge passes over it.
+        let mut furthest = 0;
+        body.iter().any(|&block| {
+            let always_runs = furthest <= flow.rank[block];
+            for next in self.function.blocks[block].successors().filter(|&next| self.contains(next)) {
+                furthest = furthest.max(if next == self.header { u32::MAX } else { flow.rank[next] });
+            }
+            always_runs && (self.sweeps_memory(&self.function.blocks[block]) || self.counts_to_exit(block))
+        })
+    }
+
+    /// How much a value changes from one round to the next.
+    fn step(&self, value: Value, depth: u32) -> Option<i32> {
+        if self.owners[value] != Some(self.header) {
+            return Some(0);
+        }
+        let step = |operand| self.step(operand, depth.checked_sub(1)?);
+        match (self.function.op(value), self.function.arguments(value)) {
+            (Op::Binary(Binary::Add), &[left, right]) => step(left)?.checked_add(step(right)?),
+            (Op::Binary(Binary::Subtract), &[left, right]) => step(left)?.checked_sub(step(right)?),
+            (Op::Binary(Binary::ShiftLeft), &[left, right]) => {
+                Some(step(left)? << (self.function.constant(right)? % 32))
+            }
+            _ => self.counters.iter().find(|counter| counter.0 == value).map(|counter| counter.1),
+        }
+    }
+
+    /// An address that keeps moving leaves guest memory in the end.
+    fn sweeps_memory(&self, block: &BlockData) -> bool {
+        block.nodes.iter().any(|&node| {
+            matches!(self.function.op(node), Op::Load(..) | Op::Store(..))
+                && self
+                    .step(self.function.arguments(node)[0], 4)
+                    .is_some_and(|step| (1..LARGEST_STEP).contains(&step.unsigned_abs()))
+        })
+    }
+
+    /// For a block that leaves the loop by comparing a counter with a limit: the edge that stays, when
+    /// it is taken, the two operands, and the counter's step.
+    fn exit_test(&self, block: Block) -> Option<(usize, Comparison, [Value; 2], i32)> {
+        let data = &self.function.blocks[block];
+        let condition = data.operand.filter(|_| matches!(data.exit, Exit::Branch))?;
+        let (Op::Compare(comparison), &[left, right]) =
+            (self.function.op(condition), self.function.arguments(condition))
+        else {
+            return None;
+        };
+        let stays = 1 - data.successors().position(|next| !self.contains(next))?;
+        let comparison = if stays == 0 { comparison } else { comparison.negated() };
+        match (self.step(left, 4)?, self.step(right, 4)?) {
+            (0, 0) => None,
+            (step, 0) => Some((stays, comparison, [left, right], step)),
+            (0, step) => Some((stays, comparison.swapped(), [right, left], step)),
+            _ => None,
+        }
+    }
+
+    /// A counter that steps by one comes to equal any limit.
+    fn counts_to_exit(&self, block: Block) -> bool {
+        self.exit_test(block).is_some_and(|(_, stays_if, _, step)| {
+            step.unsigned_abs() == 1 && !stays_if.includes(Comparison::EQUAL)
+        })
+    }
+
+    fn signed_test(&self, block: Block) -> Option<SignedTest> {
+        let (stays, stays_if, operands, step) = self.exit_test(block)?;
+        let ([less, equal, greater], needs_signs) = (stays_if.outcomes(), stays_if.is_unsigned());
+        let comparison = match step {
+            _ if needs_signs => stays_if.signed(),
+            2.. if less && greater && !equal => Comparison::LESS,
+            ..-1 if less && greater && !equal => Comparison::GREATER,
+            _ => return None,
+        };
+        Some(SignedTest { block, comparison, operands, stays, needs_signs })
+    }
+}
