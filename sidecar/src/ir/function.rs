@@ -102,6 +102,8 @@ pub struct Function {
     pub preserves: Variables,
     /// The outputs that callers outside the program need.
     pub exports: Variables,
+    /// Registers that it reads even from callers that pass nothing in them.
+    pub optional_inputs: Variables,
     /// It passes on all that some callee might read or some caller might want.
     pub guesses: bool,
 }

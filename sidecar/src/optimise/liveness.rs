@@ -101,7 +101,11 @@ impl<'a> Liveness<'a> {
                 if !firm.contains(machine.first_result) {
                     all.remove(machine.first_result);
                 }
-                let firm = if functions[id].guesses { Variables::NONE } else { firm };
+                let firm = if functions[id].guesses {
+                    Variables::NONE
+                } else {
+                    firm - functions[id].optional_inputs
+                };
                 let inputs = Live { all: all & machine.registers, firm };
                 if std::mem::replace(&mut liveness.inputs[id], inputs) != inputs {
                     changes[id].inputs = true;
@@ -159,10 +163,12 @@ impl<'a> Liveness<'a> {
         (blocks, demands)
     }
 
+    /// Whatever a caller plainly reads after a call is a result. That covers a value that the compiler
+    /// knew the callee to leave alone, where the callee only seems to change it.
     fn results_wanted(&self, caller: &Function, callee: FunctionId, live: &Live) -> Live {
         let (Machine { results, rare_results, globals, .. }, clobbers) =
             (*self.machine, self.signatures[callee].clobbers);
-        let firm = live.firm & clobbers & if caller.guesses { rare_results } else { rare_results | results };
+        let firm = live.firm & clobbers & if caller.guesses { rare_results } else { Variables::ALL };
         Live { all: live.all & clobbers & (results | globals) | firm, firm }
     }
 

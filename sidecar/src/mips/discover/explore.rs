@@ -266,9 +266,9 @@ impl Explorer<'_> {
             (Target::Fixed(address), Some(_)) if self.reads_own_address(next, address, control.test) => {
                 Transfer::Goto(address)
             }
-            (_, Some(_)) => self.call(&mut state, at, target),
-            (Target::Fixed(address), None) => Transfer::Goto(address),
-            (Target::Register(register), None) => self.jump(&mut state, register, target),
+            (_, Some(RA)) => self.call(&mut state, at, target),
+            (Target::Fixed(address), _) => Transfer::Goto(address),
+            (Target::Register(register), _) => self.jump(&mut state, register, target),
         };
         match &taken {
             Transfer::Goto(label) => self.arrive(*label, &state, at),

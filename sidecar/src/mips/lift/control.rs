@@ -199,11 +199,10 @@ impl Lifter<'_> {
     }
 
     fn finish_in_interpreter(&mut self) {
-        self.publish_own(ARGUMENTS | Variables::of(&[RA, GP]) | self.plan.globals);
+        self.publish_own(ARGUMENTS | RESULTS | Variables::of(&[RA, GP]) | self.plan.globals);
         let arguments = [JUMP_TARGET, RETURN_ADDRESS, ENTRY_SP].map(|variable| self.builder.get(variable));
         self.builder.runtime(Routine::FinishUntranslated, &arguments);
-        self.builder.forget(REGISTERS - PRESERVED);
-        self.builder.restore(RESULTS | WIDE_RESULTS | self.plan.globals);
+        self.builder.restore(RESULTS | (WIDE_RESULTS & self.shape.written) | self.plan.globals);
         self.builder.return_to_caller();
     }
 

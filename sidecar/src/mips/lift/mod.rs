@@ -10,7 +10,7 @@ use super::discover::shape::{Note, Shape, Step};
 use super::instruction::{Instruction, Operand, Test};
 use super::plan::{Mode, Plan};
 use super::registers::*;
-use crate::ir::{Block, Builder, Comparison, Function, Op, Routine, Type, Value, Variable};
+use crate::ir::{Block, Builder, Comparison, Function, Op, Routine, Type, Value, Variable, Variables};
 use crate::load::Address;
 use frame::FrameLayout;
 use std::collections::BTreeMap;
@@ -35,6 +35,12 @@ pub fn lift(plan: &Plan, index: usize) -> Function {
     let name = symbol.map_or_else(|| format!("sub_{:x}", shape.entry.0), |symbol| symbol.name.clone());
     let mut builder = Builder::new(name, shape.entry, types());
     builder.function.preserves = plan.preserved(shape);
+    // A variadic function stores its argument registers beside the rest.
+    if shape.frame.escapes
+        && shape.steps().any(|step| step.note == Note::Frame(12) && step.instruction.reads(A3))
+    {
+        builder.function.optional_inputs = Variables::of(&[A1, A2, A3]);
+    }
     let blocks = shape.runs.iter().map(|_| builder.new_block()).collect();
     let frame = FrameLayout::new(plan, shape, mode, &mut builder);
     let (catchers, switches) = Default::default();
