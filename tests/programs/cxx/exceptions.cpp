@@ -1,4 +1,6 @@
 // Destructors, rethrow, nested throws, live registers at landing pads and alloca.
+// zig's unwinder loses floating-point registers on MIPS, so under qemu the zig build is wrong.
+// @oracle native
 // @configs gcc-O2 zig-O2 gcc-O2-be-stripped
 // @full gcc-O0 gcc-O3-lto zig-O0 zig-O2-stripped zig-O2-be
 // @compiled
