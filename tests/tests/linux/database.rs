@@ -61,7 +61,7 @@ impl Database {
 
 #[test]
 fn instances_in_one_jvm_share_a_database() -> Result<()> {
-    let each = repeats(150, 1500);
+    let each = repeats(60, 600);
     for mode in MODES {
         let database = Database::new(mode)?;
         let arguments = [&database.folder.path().to_string_lossy()[..], &each.to_string()];

@@ -5,6 +5,7 @@ import dev.nestedvm.NullPointerFault;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.PipedInputStream;
 import java.io.PipedOutputStream;
 import java.net.InetAddress;
@@ -15,6 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import nestedvm.probe.Probe;
@@ -66,6 +68,18 @@ final class Embedding {
       Check.fails(GuestTimeoutException.class, Probe.start(stuck, "input")::waitFor);
       Check.fails(GuestTimeoutException.class, Probe.start(stuck, "count")::waitFor);
     }
+    Semaphore never = new Semaphore(0);
+    OutputStream deaf =
+        new OutputStream() {
+          @Override
+          public void write(int value) {
+            never.acquireUninterruptibly();
+          }
+        };
+    Check.fails(
+        GuestTimeoutException.class,
+        Probe.start(brief.toBuilder().stdout(deaf).build(), "count")::waitFor);
+    never.release(Integer.MAX_VALUE);
     Check.fails(NullPointerFault.class, Probe.start(GuestConfig.isolated(), "crash")::waitFor);
     Check.equal(137, Probe.start(GuestConfig.isolated(), "spin").destroyForcibly().waitFor());
     Check.equal(142, Probe.start(GuestConfig.isolated(), "alarm 1", "spin").waitFor());
@@ -127,6 +141,8 @@ final class Embedding {
       Check.equal(true, holder.isAlive());
     }
     Check.equal("second\u0000789", Files.readString(folder.resolve("shared")));
+    Check.equal(0, Probe.start(mounted.build(), "open shared w", "map", "store at-exit").waitFor());
+    Check.equal("at-exit\u000089", Files.readString(folder.resolve("shared")));
   }
 
   private static long hostDescriptors() throws IOException {

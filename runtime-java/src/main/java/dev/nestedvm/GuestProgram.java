@@ -62,7 +62,7 @@ public final class GuestProgram extends Process implements AutoCloseable {
 
   private void limit(Duration timeout) {
     try {
-      if (!instance.await(true, TimeUnit.NANOSECONDS.convert(timeout))) {
+      if (!instance.awaitProcesses(TimeUnit.NANOSECONDS.convert(timeout))) {
         instance.stop(new GuestTimeoutException(timeout));
       }
     } catch (InterruptedException e) {
@@ -98,13 +98,13 @@ public final class GuestProgram extends Process implements AutoCloseable {
 
   @Override
   public int waitFor() throws InterruptedException {
-    instance.await(false, Long.MAX_VALUE);
+    instance.awaitExit(Long.MAX_VALUE);
     return exitValue();
   }
 
   @Override
   public boolean waitFor(long timeout, TimeUnit unit) throws InterruptedException {
-    return instance.await(false, unit.toNanos(timeout));
+    return instance.awaitExit(unit.toNanos(timeout));
   }
 
   @Override

@@ -40,7 +40,7 @@ public final class Launcher {
             : null;
     instance.start();
     try {
-      instance.await(true, Long.MAX_VALUE);
+      instance.awaitProcesses(Long.MAX_VALUE);
     } catch (InterruptedException e) {
       instance.close();
     }

@@ -61,6 +61,7 @@ public final class GuestProcess {
     this.instance = instance;
     this.descriptors = descriptors;
     id = instance.nextId();
+    instance.begun();
     group = id;
     session = 1;
   }
@@ -90,6 +91,15 @@ public final class GuestProcess {
   /** Ends the process as exit(2) does. */
   public void exit(int code) {
     end((code & 0xff) << 8);
+  }
+
+  /** The number of tasks that have not been ended. */
+  public int liveTasks() {
+    int count = 0;
+    for (Task task : tasks) {
+      count += task.isDoomed() ? 0 : 1;
+    }
+    return count;
   }
 
   /** The live task with an id, or null. */
@@ -149,7 +159,7 @@ public final class GuestProcess {
     if (signals != null) {
       signals.deleteTimers(Integer.MIN_VALUE);
     }
-    space.exchange(true);
+    space.publish();
     descriptors.closeAll(this);
     releaseParent();
     for (GuestProcess child : children) {

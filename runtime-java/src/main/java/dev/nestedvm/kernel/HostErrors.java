@@ -95,6 +95,11 @@ public final class HostErrors {
 
   /** The error number that comes closest; EIO if none does. */
   public static int errno(IOException e) {
+    return errno(e, EIO);
+  }
+
+  /** The same with a better guess, for when the locale has translated the text. */
+  public static int errno(IOException e, int likely) {
     if (e instanceof NoSuchFileException) {
       return ENOENT;
     } else if (e instanceof AccessDeniedException) {
@@ -120,6 +125,6 @@ public final class HostErrors {
     if (e instanceof ConnectException || e instanceof PortUnreachableException) {
       return ECONNREFUSED;
     }
-    return e instanceof BindException ? EADDRINUSE : EIO;
+    return e instanceof BindException ? EADDRINUSE : likely;
   }
 }

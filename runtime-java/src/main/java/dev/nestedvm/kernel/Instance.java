@@ -32,6 +32,11 @@ public final class Instance {
   private static final int PROGRAM_STACK = 8 << 20;
   private static final int LIBRARY_STACK = 1 << 20;
 
+  // What there is to wait for. An enum would be one more class to load at start-up.
+  private static final int FIRST_PROCESS = 0;
+  private static final int EVERY_PROCESS = 1;
+  private static final int EVERY_TASK = 2;
+
   /** A JVM frame that is not yet compiled can be this many times the size of the guest's. */
   private static final long JAVA_STACK_FACTOR = 64;
 
@@ -68,6 +73,7 @@ public final class Instance {
   private Throwable failure;
   private volatile int exitStatus = -1;
   private CompletableFuture<Void> completion;
+  private int liveProcesses;
   private boolean stopping;
   private int lastId = 1;
   private FileTree files;
@@ -235,16 +241,25 @@ public final class Instance {
     memory.clear();
   }
 
-  void ended(GuestProcess process, RuntimeException fault) {
-    if (process == first) {
+  synchronized void begun() {
+    liveProcesses++;
+  }
 
-      synchronized (this) {
-        record(fault);
-        exitStatus = GuestProcess.shellStatus(process.status);
-        notifyAll();
-        if (completion != null) {
-          completion.complete(null);
-        }
+  synchronized void ended(GuestProcess process, RuntimeException fault) {
+    liveProcesses--;
+    if (process == first) {
+      record(fault);
+      settle(process.status);
+    }
+    notifyAll();
+  }
+
+  private void settle(int waitStatus) {
+    if (exitStatus < 0) {
+      exitStatus = GuestProcess.shellStatus(waitStatus);
+      notifyAll();
+      if (completion != null) {
+        completion.complete(null);
       }
     }
   }
@@ -270,6 +285,10 @@ public final class Instance {
         task.doom(unchecked);
       } else {
         task.doom(new IllegalStateException("the instance has been stopped", cause));
+      }
+      if (task.process == first && task.isInHost()) {
+        // It may never come back, and nobody should wait for that.
+        settle(SIGKILL);
       }
     }
   }
@@ -315,14 +334,21 @@ public final class Instance {
     return failure;
   }
 
-  /**
-   * Waits for the first process to end, or for every task to have gone.
-   *
-   * @return false if the time ran out
-   */
-  public synchronized boolean await(boolean everyTask, long nanos) throws InterruptedException {
+  /** Waits for the first process to end. Returns false if the time ran out. */
+  public boolean awaitExit(long nanos) throws InterruptedException {
+    return await(FIRST_PROCESS, nanos);
+  }
+
+  /** Waits for every process to end. Returns false if the time ran out. */
+  public boolean awaitProcesses(long nanos) throws InterruptedException {
+    return await(EVERY_PROCESS, nanos);
+  }
+
+  private synchronized boolean await(int what, long nanos) throws InterruptedException {
     long start = System.nanoTime();
-    while (everyTask ? !tasks.isEmpty() : exitStatus < 0) {
+    while (what == FIRST_PROCESS
+        ? exitStatus < 0
+        : (what == EVERY_PROCESS ? liveProcesses : tasks.size()) > 0) {
       long left = nanos - (System.nanoTime() - start);
       if (left <= 0) {
         return false;
@@ -338,7 +364,7 @@ public final class Instance {
     boolean interrupted = Thread.interrupted();
     try {
       // Only a thread stuck in a stream that ignores interrupts takes this long.
-      await(true, TimeUnit.SECONDS.toNanos(5));
+      await(EVERY_TASK, TimeUnit.SECONDS.toNanos(5));
     } catch (InterruptedException e) {
       interrupted = true;
     }

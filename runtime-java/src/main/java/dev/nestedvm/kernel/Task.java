@@ -290,8 +290,16 @@ public final class Task implements Kernel, Runnable {
 
   /** Lets other tasks run during a Java call that may block. It must not touch kernel state. */
   public void enterHost() {
-    giveTurn();
     inHost = true;
+    if (doom != null) {
+      inHost = false;
+      throw doom;
+    }
+    giveTurn();
+  }
+
+  boolean isInHost() {
+    return inHost;
   }
 
   /** Pairs with {@link #enterHost}, in a finally block. */

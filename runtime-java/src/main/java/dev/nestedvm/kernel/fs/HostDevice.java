@@ -32,7 +32,7 @@ final class HostDevice extends JavaStream {
   static OpenFile open(Task task, HostNode node, int flags) throws IOException {
     File file = node.host.toFile();
     Stat stat = node.stat();
-    Closeable stream;
+    Closeable stream = null;
     InputStream in = null;
     OutputStream out = null;
     task.enterHost();
@@ -52,6 +52,9 @@ final class HostDevice extends JavaStream {
         stream = out;
       }
     } finally {
+      if (stream != null && task.isDoomed()) {
+        stream.close();
+      }
       task.leaveHost();
     }
     OpenFile device = new HostDevice(flags, in, out, stat, stream);

@@ -1,7 +1,10 @@
 package dev.nestedvm.kernel.io;
 
+import static dev.nestedvm.kernel.Errno.EINTR;
 import static dev.nestedvm.kernel.Errno.EINVAL;
+import static dev.nestedvm.kernel.Errno.EIO;
 import static dev.nestedvm.kernel.Errno.ENODEV;
+import static dev.nestedvm.kernel.Errno.EPIPE;
 import static dev.nestedvm.kernel.Errno.ESPIPE;
 import static dev.nestedvm.kernel.io.OpenFlags.O_RDONLY;
 import static dev.nestedvm.kernel.io.OpenFlags.O_WRONLY;
@@ -9,6 +12,7 @@ import static dev.nestedvm.kernel.io.PollEvents.POLLIN;
 import static dev.nestedvm.kernel.io.PollEvents.POLLOUT;
 
 import dev.nestedvm.kernel.Errno;
+import dev.nestedvm.kernel.HostErrors;
 import dev.nestedvm.kernel.Instance;
 import dev.nestedvm.kernel.Settings;
 import dev.nestedvm.kernel.Task;
@@ -84,6 +88,8 @@ public class JavaStream extends OpenFile {
 
   private FileChannel channel(int error) {
     Errno.require(isRegular(), error);
+    // Using the channel now would close the JVM's own stream.
+    Errno.require(!Thread.currentThread().isInterrupted(), EINTR);
     return in != null ? Host.IN.getChannel() : ((FileOutputStream) out).getChannel();
   }
 
@@ -115,6 +121,7 @@ public class JavaStream extends OpenFile {
     if (out == null) {
       return length;
     }
+    int likelyError = hostDescriptor >= 0 && !isRegular() ? EPIPE : EIO;
     task.enterHost();
     try {
       // One lock for both outputs, which are often one stream that is not thread-safe.
@@ -125,6 +132,8 @@ public class JavaStream extends OpenFile {
         out.flush();
       }
       return length;
+    } catch (IOException e) {
+      return -HostErrors.errno(e, likelyError);
     } finally {
       task.leaveHost();
     }

@@ -46,8 +46,7 @@ final class ReadAhead implements Runnable {
       return 0;
     }
     int ready = Math.min(length - count, ready());
-    // Some streams claim one byte whether or not they would block.
-    if (ready > 1 || (ready == 1 && in instanceof FileInputStream)) {
+    if (ready > 0) {
       return count + Math.max(0, in.read(buffer, offset + count, ready));
     } else if (count > 0) {
       return count;
@@ -56,9 +55,12 @@ final class ReadAhead implements Runnable {
     return -EAGAIN;
   }
 
+  /** How much can be read without blocking. */
   private int ready() {
     try {
-      return requested > 0 ? 0 : in.available();
+      int count = requested > 0 ? 0 : in.available();
+      // Some streams claim one byte whether or not they would block.
+      return count > 1 || in instanceof FileInputStream ? count : 0;
     } catch (IOException e) {
       // Some devices cannot say. If there is a real error, reading will meet it.
       return 0;
@@ -74,8 +76,7 @@ final class ReadAhead implements Runnable {
     if (ended || error != null || data.hasRemaining()) {
       return POLLIN;
     }
-    int ready = ready();
-    if (ready > 1 || (ready == 1 && in instanceof FileInputStream)) {
+    if (ready() > 0) {
       return POLLIN;
     }
     request(1);

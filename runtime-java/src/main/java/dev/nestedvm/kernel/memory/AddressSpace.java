@@ -158,6 +158,13 @@ public final class AddressSpace {
     }
   }
 
+  /** Writes every store to a shared mapping to its file. */
+  public void publish() {
+    if (shared != null) {
+      shared.publish();
+    }
+  }
+
   /** Takes in what others have stored to shared mappings. */
   public void refresh() {
     if (shared != null) {

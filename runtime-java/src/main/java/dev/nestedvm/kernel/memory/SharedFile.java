@@ -41,7 +41,7 @@ public final class SharedFile {
     }
   }
 
-  private synchronized void publishAll(long from, long to) {
+  synchronized void publishAll(long from, long to) {
     for (Mapping mapping : mappings) {
       mapping.publish(from, to);
     }

@@ -127,6 +127,12 @@ final class SharedMappings {
     }
   }
 
+  void publish() {
+    for (Mapping mapping : mappings) {
+      mapping.shared.publishAll(0, Long.MAX_VALUE);
+    }
+  }
+
   void exchange(boolean handingOver) {
     for (Mapping mapping : mappings) {
       mapping.shared.exchange(mapping, handingOver);

@@ -4,6 +4,7 @@ import static dev.nestedvm.kernel.Errno.EACCES;
 import static dev.nestedvm.kernel.Errno.EAFNOSUPPORT;
 import static dev.nestedvm.kernel.Errno.EAGAIN;
 import static dev.nestedvm.kernel.Errno.EALREADY;
+import static dev.nestedvm.kernel.Errno.ECONNRESET;
 import static dev.nestedvm.kernel.Errno.EINPROGRESS;
 import static dev.nestedvm.kernel.Errno.EINVAL;
 import static dev.nestedvm.kernel.Errno.EISCONN;
@@ -180,8 +181,12 @@ final class StreamTransport extends Transport {
     } else if (error != 0 || writeShut || !connected()) {
       return error != 0 ? -takeError() : -EPIPE;
     }
-    int count = client.write(ByteBuffer.wrap(buffer, offset, Math.min(length, CHUNK)));
-    return count == 0 && length > 0 ? -EAGAIN : count;
+    try {
+      int count = client.write(ByteBuffer.wrap(buffer, offset, Math.min(length, CHUNK)));
+      return count == 0 && length > 0 ? -EAGAIN : count;
+    } catch (IOException e) {
+      return -HostErrors.errno(e, EPIPE);
+    }
   }
 
   @Override
@@ -214,7 +219,7 @@ final class StreamTransport extends Transport {
       return count;
     } catch (IOException e) {
       // Java would throw this again for ever; Linux reports it once.
-      error = HostErrors.errno(e);
+      error = HostErrors.errno(e, ECONNRESET);
       ended = true;
       return -1;
     }

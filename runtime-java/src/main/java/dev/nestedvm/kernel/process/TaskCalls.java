@@ -49,7 +49,7 @@ public final class TaskCalls {
   }
 
   private static void exitThread(Task task, int status) {
-    if (task.process.tasks.size() == 1 || task.borrowsThread()) {
+    if (task.process.liveTasks() == 1 || task.borrowsThread()) {
       task.process.exit(status);
     } else {
       task.instance.futexes().taskEnds(task);

@@ -98,6 +98,11 @@ public final class ProcessSignals {
     if (actions[signal].ignores(signal) && !receiver.signals().mask.contains(signal)) {
       return true;
     }
+    if (target == null && isFatal(signal)) {
+      // At once, because the thread that would take it may be stuck in a stream of the host's.
+      process.end(signal);
+      return true;
+    }
     boolean queued = (target != null ? target.signals().pending : pending).add(info);
     arrivals.wakeAll();
     if (target != null) {
@@ -106,6 +111,19 @@ public final class ProcessSignals {
       findReceivers();
     }
     return queued;
+  }
+
+  private boolean isFatal(int signal) {
+    boolean ends =
+        actions[signal].handler == Action.DEFAULT
+            && !Signal.ignoredByDefault(signal)
+            && !Signal.stopsByDefault(signal);
+    for (Task task : process.tasks) {
+      if (ends && !process.stopped && !task.isDoomed() && !task.signals().mask.contains(signal)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Alerts, for each signal that waits for the process, the first thread that can take it. */
