@@ -93,7 +93,7 @@ impl Phases<'_> {
 /// Gives the same bytes for any number of threads.
 pub fn translate(image: &Image, options: &Options, progress: Progress) -> Result<Translation, Error> {
     let mut phases = Phases { progress, timings: Vec::new() };
-    let analysis = phases.run("discover", 1, |_| mips::Analysis::new(image, options));
+    let analysis = phases.run("discover", 1, |_| mips::Analysis::new(image, options))?;
     let mips::Program { functions, machine, entry } = phases.run("lift", 1, |_| analysis.lift());
     let (lengths, syscalls) = (analysis.lengths(), analysis.syscalls());
     drop(analysis);

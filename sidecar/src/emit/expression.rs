@@ -140,6 +140,12 @@ impl Method<'_, '_> {
         {
             self.code.op(I2c);
             return;
+        } else if let (Binary::RotateRight, Type::I32, Some(count)) =
+            (op, ty, self.layout.function.constant(right))
+        {
+            // C2 knows the idiom, and may have no room left to inline the library's method.
+            self.code.dup().int(count as i32).op(Iushr).swap().int(-(count as i32)).op(Ishl).op(Ior);
+            return;
         }
         self.push(right);
         let owner = if ty == Type::I32 { INTEGER } else { "java/lang/Long" };

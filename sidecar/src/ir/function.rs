@@ -104,6 +104,8 @@ pub struct Function {
     pub exports: Variables,
     /// Registers that it reads even from callers that pass nothing in them.
     pub optional_inputs: Variables,
+    /// Registers that are not its inputs unless it plainly reads them.
+    pub unlikely_inputs: Variables,
     /// It passes on all that some callee might read or some caller might want.
     pub guesses: bool,
 }
@@ -179,15 +181,6 @@ impl Function {
         });
         exits.for_each(|value| *value = replacement(*value));
         self.arguments.iter_mut().for_each(|value| *value = replacement(*value));
-    }
-
-    /// In register form: the variables that its own code gives values to.
-    pub fn assigned(&self) -> Variables {
-        self.nodes.iter().fold(Variables::NONE, |all, node| match node.op {
-            Op::Set(variable) => all | Variables::of(&[variable]),
-            Op::Restore(set) => all | self.sets[set as usize],
-            _ => all,
-        })
     }
 
     /// The nodes that are in blocks.

@@ -135,14 +135,12 @@ pub struct Machine {
     pub registers: Variables,
     /// The registers in which functions usually return results.
     pub results: Variables,
-    /// Those in which an unknown callee may return one too, if its caller plainly reads it.
+    /// Those that hold a result only if a caller plainly reads one there.
     pub rare_results: Variables,
     /// Those that seldom matter to a call, and so are parameters only where plainly read.
     pub seldom_passed: Variables,
     /// Those that the whole program keeps variables in.
     pub globals: Variables,
-    /// The result register that is never a parameter unless it is plainly read.
-    pub first_result: Variable,
     /// A register's place in the register file.
     pub home: fn(Variable) -> Home,
     /// Where a register crosses a call when it is neither a parameter nor the return value.

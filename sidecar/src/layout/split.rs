@@ -9,7 +9,7 @@ use std::collections::BinaryHeap;
 /// A longer switch becomes a search among shorter ones.
 const MOST_CASES: usize = 256;
 /// A piece grows past this only to keep a hot path whole, since large methods compile slowly and badly.
-const COMFORTABLE: usize = 3000;
+const COMFORTABLE: usize = 4500;
 /// The bytes that a cut edge adds at each end.
 const CUT: usize = 7;
 

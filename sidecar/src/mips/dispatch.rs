@@ -16,6 +16,9 @@ pub enum Dispatcher {
     Enter,
     /// An indirect tail call.
     Tail,
+    /// An indirect call whose target is not the guessed one. If the compiler knew the target, this never
+    /// happens, so it must not seem to change registers that the compiler relies on.
+    Unexpected,
 }
 
 /// What code that was not translated may expect of a call.
@@ -35,12 +38,12 @@ struct Tree<'a> {
 }
 
 pub fn append(plan: &Plan, functions: &mut Vec<Function>) {
-    let mut convention = ARGUMENTS | Variables::of(&[T7, T9]) | plan.globals;
-    if plan.modes.iter().any(|mode| mode.faithful) {
-        convention |= CALLEE_SAVED | Variables::of(&[RA]);
+    let mut convention = ARGUMENTS | Variables::of(&[T7, T9, RA]) | plan.globals;
+    if plan.is_faithful() {
+        convention |= CALLEE_SAVED;
     }
     if plan.unwinds {
-        convention |= Variables::of(&[RA, FP]);
+        convention.insert(FP);
     }
     // The interpreter resumes faithful frames, and should not have to run all that they call.
     let resumable = plan
@@ -51,7 +54,7 @@ pub fn append(plan: &Plan, functions: &mut Vec<Function>) {
     let entered: BTreeSet<Address> =
         resumable.flat_map(|(shape, _)| shape.direct_callees()).chain(plan.address_taken.clone()).collect();
 
-    functions.resize(functions.len() + 3, Function::default());
+    functions.resize(functions.len() + 4, Function::default());
     for (which, targets) in [(Dispatcher::Call, &plan.address_taken), (Dispatcher::Enter, &entered)] {
         let targets: Vec<_> =
             targets.iter().filter_map(|&entry| Some((entry, plan.function(entry)?))).collect();
@@ -60,6 +63,12 @@ pub fn append(plan: &Plan, functions: &mut Vec<Function>) {
         functions[plan.dispatcher(which).0 as usize] = root;
     }
     functions[plan.dispatcher(Dispatcher::Tail).0 as usize] = trampoline(plan, convention);
+
+    let mut builder = start(plan, "$unexpected".into());
+    builder.function.preserves = REGISTERS - RESULTS - WIDE_RESULTS - plan.globals;
+    builder.call(plan.dispatcher(Dispatcher::Call));
+    builder.return_to_caller();
+    functions[plan.dispatcher(Dispatcher::Unexpected).0 as usize] = builder.function;
 }
 
 fn start(plan: &Plan, name: String) -> Builder {
@@ -129,10 +138,6 @@ impl Tree<'_> {
                 builder.publish_results((RESULTS | WIDE_RESULTS | self.plan.globals) - SINGLES);
                 builder.set_int(V0, 1);
             } else {
-                if !self.convention.contains(RA) {
-                    // Some plausible address, for code that only logs it.
-                    builder.set_int(RA, entry.0);
-                }
                 builder.call(function);
             }
             builder.return_to_caller();
@@ -140,7 +145,7 @@ impl Tree<'_> {
     }
 
     fn call_untranslated(&self, builder: &mut Builder) {
-        if !self.convention.contains(RA) {
+        if !self.plan.unwinds && !self.plan.is_faithful() {
             builder.set_int(RA, 0);
         }
         builder.publish(UNTRANSLATED_INPUTS | ((self.convention & PRESERVED) - SINGLES));

@@ -1,9 +1,10 @@
 //! Tells code that uses `fenv.h` from a C library that merely saves and restores the control register.
 
-use super::discover::shape::Shape;
-use super::instruction::{Alu, Instruction, Operand};
+use super::discover::shape::{Note, Shape};
+use super::instruction::{Alu, Datum, Instruction, Operand};
 use super::registers::{A0, A1, GENERAL};
 use crate::ir::Binary;
+use std::collections::BTreeMap;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Usage {
@@ -22,6 +23,7 @@ const ENABLES: u32 = 0xf80;
 #[derive(Clone, Copy, Default)]
 struct Sources {
     control: u32,
+    /// From an argument, or from memory.
     argument: u32,
     /// Bits that are certainly set.
     ones: u32,
@@ -38,6 +40,7 @@ pub fn usage(shape: &Shape) -> Usage {
     }
     let mut registers = [Sources::default(); 34];
     [A0, A1].iter().for_each(|argument| registers[argument.index()].argument = !0);
+    let mut slots = BTreeMap::new();
     let (mut usage, mut left_changed) = (Usage::None, false);
     for step in shape.steps() {
         let result = match step.instruction {
@@ -68,6 +71,15 @@ pub fn usage(shape: &Shape) -> Usage {
                 let (from, to) = (registers[from.index()], registers[to.index()]);
                 Sources { control: from.control | to.control, argument: from.argument, ones: 0 }
             }
+            Instruction::Store { datum: Datum::Int(_, from), .. } => {
+                slots.extend(step.note.frame_offset().map(|slot| (slot, registers[from.index()])));
+                continue;
+            }
+            Instruction::Load { .. } => match (step.note.frame_offset(), step.note) {
+                (Some(slot), _) => slots.get(&slot).copied().unwrap_or_default(),
+                (_, Note::Constant(ones)) => Sources { ones, ..Sources::default() },
+                _ => Sources { argument: !0, ..Sources::default() },
+            },
             _ => Sources::default(),
         };
         (step.instruction.written() & GENERAL)

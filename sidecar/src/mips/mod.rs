@@ -13,9 +13,9 @@ mod registers;
 
 use crate::ir::{Entry, Function, FunctionId, Machine, Table};
 use crate::load::{Address, Image};
-use crate::translate::Options;
+use crate::translate::{Error, Options};
 use discover::shape::{Shape, SyscallKind};
-use discover::{Discovery, discover};
+use discover::{Discovery, Tangled, discover};
 use plan::Plan;
 use rayon::prelude::*;
 
@@ -33,15 +33,20 @@ pub struct Program {
 }
 
 impl<'a> Analysis<'a> {
-    pub fn new(image: &'a Image, options: &Options) -> Self {
+    pub fn new(image: &'a Image, options: &Options) -> Result<Self, Error> {
         let roots: Vec<Address> = options.roots.iter().copied().chain([image.entry]).collect();
-        let search = |unwinds| (discover(image, &roots, &options.host_functions, unwinds), unwinds);
+        let tangled = |Tangled| Error {
+            function: "the program".into(),
+            address: image.entry,
+            cause: "its functions branch into each other as no compiler's do; the file is probably damaged, so build it again".into(),
+        };
+        let search = |unwinds| Ok((discover(image, &roots, &options.host_functions, unwinds).map_err(tangled)?, unwinds));
         // The C library's own cleanup handlers run only when a thread exits or is cancelled.
-        let (mut discovery, mut unwinds) = search(image.catches);
+        let (mut discovery, mut unwinds) = search(image.catches)?;
         if !unwinds && !image.landing_pads.is_empty() && forces_unwinding(image, &discovery) {
-            (discovery, unwinds) = search(true);
+            (discovery, unwinds) = search(true)?;
         }
-        Analysis { plan: Plan::new(image, discovery, unwinds, options.faithful_frames) }
+        Ok(Analysis { plan: Plan::new(image, discovery, unwinds, options.faithful_frames) })
     }
 
     /// The number of instructions in each of the guest's functions.
@@ -76,7 +81,7 @@ impl<'a> Analysis<'a> {
             enter: plan.dispatcher(dispatch::Dispatcher::Enter),
             landing_sites: sites(|mode| mode.resumes),
             resume_through: if plan.switches_contexts { Vec::new() } else { sites(|mode| mode.captures) },
-            faithful: plan.modes.iter().any(|mode| mode.faithful),
+            faithful: plan.is_faithful(),
         };
         Program { functions: functions.into(), machine: registers::machine(plan.globals), entry }
     }

@@ -36,6 +36,8 @@ pub struct Plan<'a> {
     pub shapes: Vec<Shape>,
     pub modes: Vec<Mode>,
     pub address_taken: BTreeSet<Address>,
+    /// Functions in a long cycle of tail calls, which reach each other as if by pointer.
+    pub trampolined: BTreeSet<Address>,
     /// Callee-saved registers that hold global variables.
     pub globals: Variables,
     pub unwinds: bool,
@@ -45,10 +47,10 @@ pub struct Plan<'a> {
 
 impl<'a> Plan<'a> {
     pub fn new(image: &'a Image, discovery: Discovery, unwinds: bool, all_faithful: bool) -> Self {
-        let Discovery { shapes, address_taken } = discovery;
+        let Discovery { shapes, address_taken, trampolined } = discovery;
         let switches_contexts = shapes.iter().any(switches_context);
         let (modes, globals) = Default::default();
-        let mut plan = Plan { image, shapes, modes, address_taken, globals, unwinds, switches_contexts };
+        let mut plan = Plan { image, shapes, modes, address_taken, trampolined, globals, unwinds, switches_contexts };
         let (calls, tail_calls) = (plan.call_graph(false), plan.call_graph(true));
         let indirect = plan.shapes.len();
         let holds = |node: usize, test: &dyn Fn(&Shape) -> bool| plan.shapes.get(node).is_some_and(test);
@@ -158,6 +160,10 @@ impl<'a> Plan<'a> {
         };
         let targets = self.address_taken.iter().filter_map(|&target| self.index(target)).collect();
         self.shapes.iter().map(callees).chain([targets]).collect()
+    }
+
+    pub fn is_faithful(&self) -> bool {
+        self.modes.iter().any(|mode| mode.faithful)
     }
 
     pub fn index(&self, entry: Address) -> Option<usize> {

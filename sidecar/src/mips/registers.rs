@@ -76,7 +76,7 @@ pub fn machine(globals: Variables) -> Machine {
         rare_results: WIDE_RESULTS,
         seldom_passed: RESULTS | pair(12) | pair(14) | Variables::of(&[T7]),
         globals,
-        first_result: V0,
+
         home,
         transfer_home,
     }

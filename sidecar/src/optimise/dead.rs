@@ -1,7 +1,7 @@
 //! Removes what has no effect.
 
 use super::parameters;
-use crate::ir::{Block, BlockData, Effect, Flow, Function, Linkage, Op, Table, Value};
+use crate::ir::{Block, BlockData, Flow, Function, Op, Table, Value};
 
 /// Marks the `seeds`, and from each marked value, the arguments of a parameter, or those of a node if
 /// `passes_through` it.
@@ -47,36 +47,4 @@ pub fn remove_dead_code(function: &mut Function) {
     let used = mark(function, &flow, seeds, |_| true);
     function.blocks.iter_mut().for_each(|block| block.nodes.retain(|&node| used[node]));
     parameters::retain(function, &flow, |parameter| used[parameter]);
-}
-
-/// A function that hands on its callee's secondary result need not write back what it just read.
-pub fn remove_copies_in_place(function: &mut Function) {
-    let field = |function: &Function, node: Value| match function.op(node) {
-        Op::Runtime(routine) if routine.definition().linkage == Linkage::Field => {
-            Some(routine.definition().name)
-        }
-        _ => None,
-    };
-    let (mut reads, mut any) = (Vec::new(), false);
-    for block in function.blocks.keys() {
-        let mut nodes = std::mem::take(&mut function.blocks[block].nodes);
-        reads.clear();
-        nodes.retain(|&node| {
-            match (field(function, node), function.arguments(node)) {
-                (Some(name), []) => reads.push((name, node)),
-                (Some(name), &[value]) if reads.contains(&(name, value)) => {
-                    any = true;
-                    return false;
-                }
-                (Some(name), _) => reads.retain(|read| read.0 != name),
-                _ if function.op(node).effect() == Effect::Grows => reads.clear(),
-                _ => {}
-            }
-            true
-        });
-        function.blocks[block].nodes = nodes;
-    }
-    if any {
-        remove_dead_code(function);
-    }
 }

@@ -1,6 +1,7 @@
 //! Whole-program liveness: which registers each function really takes and gives back. Nothing is
 //! assumed of a calling convention, since compilers invent their own for local functions.
 
+use super::calls::{Outline, callers, clobbers};
 use crate::ir::*;
 use rayon::prelude::*;
 
@@ -30,13 +31,6 @@ pub struct Liveness<'a> {
     pub blocks: Table<FunctionId, Table<Block, Live>>,
 }
 
-/// Where in a function a change to a signature is felt.
-struct Outline {
-    flow: Flow,
-    calls: Vec<(Block, FunctionId)>,
-    returns: Vec<Block>,
-}
-
 /// What the last round changed in a function's signature.
 #[derive(Clone, Copy, Default)]
 struct Change {
@@ -44,27 +38,15 @@ struct Change {
     outputs: bool,
 }
 
-impl Outline {
-    fn new(function: &Function) -> Outline {
-        let mut outline = Outline { flow: Flow::new(function), calls: Vec::new(), returns: Vec::new() };
-        for &block in &outline.flow.order {
-            let data = &function.blocks[block];
-            outline
-                .calls
-                .extend(data.nodes.iter().filter_map(|&node| Some((block, function.op(node).callee()?))));
-            outline.returns.extend(matches!(data.exit, Exit::Return).then_some(block));
-        }
-        outline
-    }
-}
-
 impl<'a> Liveness<'a> {
     pub fn new(functions: &Table<FunctionId, Function>, machine: &'a Machine) -> Self {
-        let callers = callers(functions);
+        let outlines: Table<FunctionId, Outline> =
+            functions.as_slice().par_iter().map(Outline::new).collect::<Vec<_>>().into();
+        let callers = callers(outlines.iter().map(|outline| outline.calls.iter().map(|call| call.1)));
         let signature = |clobbers| Signature { clobbers, ..Signature::default() };
         let mut liveness = Liveness {
             machine,
-            signatures: clobbers(functions, &callers, machine)
+            signatures: clobbers(functions, &outlines, machine)
                 .into_vec()
                 .into_iter()
                 .map(signature)
@@ -79,8 +61,6 @@ impl<'a> Liveness<'a> {
                 .map(|function| Table::filled(function.blocks.len(), Live::default()))
                 .collect(),
         };
-        let outlines: Table<FunctionId, Outline> =
-            functions.as_slice().par_iter().map(Outline::new).collect::<Vec<_>>().into();
 
         let mut changes = Table::filled(functions.len(), Change::default());
         let mut is_first_round = true;
@@ -97,10 +77,8 @@ impl<'a> Liveness<'a> {
             changes.iter_mut().for_each(|change| *change = Change::default());
             is_first_round = false;
             for (id, (blocks, demands)) in std::mem::take(&mut pending).into_iter().zip(solved) {
-                let Live { mut all, firm } = blocks[Block::ENTRY];
-                if !firm.contains(machine.first_result) {
-                    all.remove(machine.first_result);
-                }
+                let Live { all, firm } = blocks[Block::ENTRY];
+                let all = all - (functions[id].unlikely_inputs - firm);
                 let firm = if functions[id].guesses {
                     Variables::NONE
                 } else {
@@ -163,12 +141,10 @@ impl<'a> Liveness<'a> {
         (blocks, demands)
     }
 
-    /// Whatever a caller plainly reads after a call is a result. That covers a value that the compiler
-    /// knew the callee to leave alone, where the callee only seems to change it.
     fn results_wanted(&self, caller: &Function, callee: FunctionId, live: &Live) -> Live {
         let (Machine { results, rare_results, globals, .. }, clobbers) =
             (*self.machine, self.signatures[callee].clobbers);
-        let firm = live.firm & clobbers & if caller.guesses { rare_results } else { Variables::ALL };
+        let firm = live.firm & clobbers & if caller.guesses { rare_results } else { rare_results | results };
         Live { all: live.all & clobbers & (results | globals) | firm, firm }
     }
 
@@ -251,60 +227,4 @@ impl Live {
     fn without(self, variables: Variables) -> Live {
         Live { all: self.all - variables, firm: self.firm - variables }
     }
-}
-
-fn callers(functions: &Table<FunctionId, Function>) -> Table<FunctionId, Vec<FunctionId>> {
-    let callees: Vec<Vec<FunctionId>> =
-        functions.as_slice().par_iter().map(|function| function.callees().collect()).collect();
-    let mut callers: Table<FunctionId, Vec<FunctionId>> = Table::filled(functions.len(), Vec::new());
-    for (caller, callees) in functions.keys().zip(callees) {
-        for callee in callees {
-            if callers[callee].last() != Some(&caller) {
-                callers[callee].push(caller);
-            }
-        }
-    }
-    callers
-}
-
-/// Joins each function's fact into its callers', until none changes.
-fn spread<T: Copy + PartialEq>(
-    mut facts: Table<FunctionId, T>,
-    callers: &Table<FunctionId, Vec<FunctionId>>,
-    join: impl Fn(FunctionId, T, T) -> T,
-) -> Table<FunctionId, T> {
-    let mut pending: Vec<FunctionId> = facts.keys().collect();
-    while let Some(callee) = pending.pop() {
-        for &caller in &callers[callee] {
-            let joined = join(caller, facts[caller], facts[callee]);
-            if std::mem::replace(&mut facts[caller], joined) != joined {
-                pending.push(caller);
-            }
-        }
-    }
-    facts
-}
-
-fn clobbers(
-    functions: &Table<FunctionId, Function>,
-    callers: &Table<FunctionId, Vec<FunctionId>>,
-    machine: &Machine,
-) -> Table<FunctionId, Variables> {
-    let own = |function: &Function| {
-        let forgotten = function
-            .nodes
-            .iter()
-            .filter_map(|node| if let Op::Forget(set) = node.op { Some(set) } else { None });
-        forgotten.fold(function.assigned(), |all, set| all | function.sets[set as usize])
-            & (machine.registers - function.preserves)
-    };
-    let own: Vec<Variables> = functions.as_slice().par_iter().map(own).collect();
-    spread(own.into(), callers, |caller, mine, callees| mine | (callees - functions[caller].preserves))
-}
-
-/// Whether a call to each function may replace the memory array.
-pub fn may_grow_memory(functions: &Table<FunctionId, Function>) -> Table<FunctionId, bool> {
-    let grows = |op: Op| op.effect() == Effect::Grows && !matches!(op, Op::Call(_));
-    let own = functions.iter().map(|function| function.placed_nodes().any(|node| grows(function.op(node))));
-    spread(own.collect(), &callers(functions), |_, mine, callees| mine || callees)
 }

@@ -1,6 +1,7 @@
 //! Passes over the IR. They know nothing of any instruction set.
 
 mod blocks;
+mod calls;
 mod dead;
 mod liveness;
 mod loops;
@@ -10,7 +11,8 @@ mod rules;
 mod simplify;
 mod ssa;
 
-pub use liveness::{Liveness, may_grow_memory};
+pub use calls::may_grow_memory;
+pub use liveness::Liveness;
 
 use crate::ir::{Function, FunctionId, verify};
 use crate::load::Image;
@@ -18,7 +20,7 @@ use crate::load::Image;
 /// Takes a function from register form to optimised SSA form.
 pub fn optimise(id: FunctionId, registers: &Function, liveness: &Liveness, image: &Image) -> Function {
     let mut function = ssa::construct(id, registers, liveness);
-    let passes: [(&str, &dyn Fn(&mut Function)); 10] = [
+    let passes: [(&str, &dyn Fn(&mut Function)); 9] = [
         ("trivial parameters", &parameters::remove_trivial),
         ("simplify", &|function| simplify::simplify(function, image)),
         ("trivial parameters", &parameters::remove_trivial),
@@ -27,7 +29,6 @@ pub fn optimise(id: FunctionId, registers: &Function, liveness: &Liveness, image
         ("unobserved NaNs", &nans::remove_unobserved),
         ("inner loops", &loops::shape_inner_loops),
         ("dead code", &dead::remove_dead_code),
-        ("results in place", &dead::remove_copies_in_place),
         ("merge blocks", &blocks::merge),
     ];
     for (name, pass) in passes {

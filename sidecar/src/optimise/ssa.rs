@@ -1,9 +1,15 @@
 //! Turns register form into SSA form, leaving out what liveness found to be dead.
+//!
+//! Liveness cannot tell a result from what a call merely leaves in a register, so much that crosses
+//! calls is junk. Such a register stays in its transfer home until something reads it, and costs nothing.
 
 use super::liveness::{Liveness, Need};
 use crate::ir::*;
 use crate::load::Address;
 use smallvec::SmallVec;
+
+/// In place of a value: the register is in its transfer home.
+const AT_HOME: Value = Value(u32::MAX);
 
 struct Construction<'a> {
     source: &'a Function,
@@ -13,81 +19,83 @@ struct Construction<'a> {
     undefined: Vec<Value>,
     /// By variable: its value here.
     current: Vec<Value>,
-    /// Registers that the function only hands on. Their homes always hold them, so it need not.
-    at_home: Variables,
     /// What each node of the source became.
     values: Table<Value, Value>,
-    nodes: Vec<Value>,
+    block: Block,
     at: Address,
 }
 
 pub fn construct(id: FunctionId, source: &Function, liveness: &Liveness) -> Function {
-    let mut function = Function::new(source.name.clone(), source.address);
-    function.result = source.result_type(&liveness.signatures[id]);
-    function.blocks = Table::filled(source.blocks.len(), BlockData::default());
-    let types = [Type::I32, Type::I64, Type::F32, Type::F64];
-    let undefined = types.map(|ty| function.add(Op::Undefined, ty, &[], source.address));
-    let undefined: Vec<Value> = source.variables.iter().map(|&ty| undefined[ty as usize]).collect();
-    let values = Table::filled(source.nodes.len(), undefined[0]);
-    let (current, nodes, at) = (undefined.clone(), Vec::new(), source.address);
-    let Signature { inputs, home_inputs, .. } = liveness.signatures[id];
-    let returned: Variables =
-        source.callees().filter_map(|callee| liveness.signatures[callee].result()).collect();
-    let at_home = liveness.machine.seldom_passed - source.assigned() - inputs - returned;
-    let mut construction =
-        Construction { source, liveness, function, undefined, current, at_home, values, nodes, at };
-
-    let (flow, live) = (Flow::new(source), &liveness.blocks[id]);
+    let mut construction = Construction::new(id, source, liveness);
+    let (flow, live, signature) = (Flow::new(source), &liveness.blocks[id], &liveness.signatures[id]);
     let mut needs = Table::filled(source.nodes.len(), Need::None);
     // Each block's values of all variables at its end, in the order of `flow`.
     let mut exits: Vec<Value> = Vec::with_capacity(flow.order.len() * source.variables.len());
-    let exit_value = |exits: &[Value], block: Block, variable: Variable| {
-        exits[flow.rank[block] as usize * source.variables.len() + variable.index()]
-    };
+    let exit_of = |block: Block| flow.rank[block] as usize * source.variables.len();
+    let mut entered_at_home = Table::filled(source.blocks.len(), Variables::NONE);
     let mut live_after = Vec::new();
+    let assigned: Variables = source.nodes.iter().filter_map(|node| if let Op::Set(variable) = node.op { Some(variable) } else { None }).collect();
+
+    signature.home_inputs.iter().for_each(|register| construction.current[register.index()] = AT_HOME);
     for &block in &flow.order {
-        let arrivals = &flow.arrivals[block];
-        let entering = if block == Block::ENTRY { inputs } else { live[block].all };
+        let entering = if block == Block::ENTRY { signature.inputs } else { live[block].all };
         for variable in entering.iter() {
-            let mut values = arrivals.iter().map(|arrival| exit_value(&exits, arrival.0, variable));
-            let agreed = if flow.is_header(block) {
-                None
+            let earlier = flow.arrivals[block].iter().filter(|arrival| !flow.is_back_edge(arrival.0, block));
+            let mut values = earlier.map(|arrival| exits[exit_of(arrival.0) + variable.index()]);
+            let is_junk = |value: Value| value == AT_HOME || construction.function.op(value) == Op::Undefined;
+            // A loop that works with the register should not have to send it home in every round.
+            let stays_home = values.clone().any(|value| value == AT_HOME)
+                && values.clone().all(is_junk)
+                && !(flow.is_header(block) && assigned.contains(variable));
+            construction.current[variable.index()] = if stays_home {
+                entered_at_home[block].insert(variable);
+                AT_HOME
             } else {
-                values.next().filter(|&first| values.all(|value| value == first))
+                let agreed = values
+                    .next()
+                    .filter(|&first| first != AT_HOME && !flow.is_header(block) && values.all(|value| value == first));
+                agreed.unwrap_or_else(|| {
+                    construction.function.add_parameter(block, variable, source.variables[variable.index()])
+                })
             };
-            let parameter =
-                || construction.function.add_parameter(block, variable, source.variables[variable.index()]);
-            construction.current[variable.index()] = agreed.unwrap_or_else(parameter);
-        }
-        if block == Block::ENTRY {
-            home_inputs
-                .iter()
-                .for_each(|register| construction.read(register, liveness.machine.transfer_home));
         }
         liveness.walk_back(id, source, block, live, &mut needs, |_, live| live_after.push(live.all));
         construction.block(id, block, &needs, &mut live_after);
         exits.extend(&construction.current);
     }
 
-    let mut function = construction.function;
     for &block in &flow.order {
-        for &(from, index) in &flow.arrivals[block] {
-            let argument = |&parameter: &Value| match function.op(parameter) {
-                Op::Parameter(variable) => exit_value(&exits, from, variable),
-                _ => parameter,
-            };
-            function.blocks[from].edges[index].arguments =
-                function.blocks[block].parameters.iter().map(argument).collect();
-        }
+        construction.current.copy_from_slice(&exits[exit_of(block)..][..source.variables.len()]);
+        construction.connect(block, &entered_at_home);
     }
-    function
+    construction.function
 }
 
-impl Construction<'_> {
+impl<'a> Construction<'a> {
+    fn new(id: FunctionId, source: &'a Function, liveness: &'a Liveness) -> Self {
+        let mut function = Function::new(source.name.clone(), source.address);
+        function.result = source.result_type(&liveness.signatures[id]);
+        function.blocks = Table::filled(source.blocks.len(), BlockData::default());
+        let undefined = [Type::I32, Type::I64, Type::F32, Type::F64]
+            .map(|ty| function.add(Op::Undefined, ty, &[], source.address));
+        let undefined: Vec<Value> = source.variables.iter().map(|&ty| undefined[ty as usize]).collect();
+        let (values, current) = (Table::filled(source.nodes.len(), undefined[0]), undefined.clone());
+        Construction {
+            source,
+            liveness,
+            function,
+            undefined,
+            current,
+            values,
+            block: Block::ENTRY,
+            at: source.address,
+        }
+    }
+
     fn place(&mut self, op: Op, ty: Type, arguments: &[Value]) -> Value {
         let value = self.function.add(op, ty, arguments, self.at);
         if !self.function.is_literal(value) {
-            self.nodes.push(value);
+            self.function.blocks[self.block].nodes.push(value);
         }
         value
     }
@@ -96,24 +104,37 @@ impl Construction<'_> {
         home.index.map(|index| self.place(Op::constant(index as u64), Type::I32, &[]))
     }
 
-    fn read(&mut self, variable: Variable, home: fn(Variable) -> Home) {
-        let (home, ty) = (home(variable), self.source.variables[variable.index()]);
+    fn read(&mut self, register: Variable, home: fn(Variable) -> Home) -> Value {
+        let (home, ty) = (home(register), self.source.variables[register.index()]);
         let index = self.index(home);
-        self.current[variable.index()] = self.place(Op::Runtime(home.read), ty, index.as_slice());
+        self.place(Op::Runtime(home.read), ty, index.as_slice())
     }
 
-    fn write(&mut self, variable: Variable, home: fn(Variable) -> Home) {
-        let (home, value) = (home(variable), self.current[variable.index()]);
+    fn write(&mut self, register: Variable, home: fn(Variable) -> Home) {
+        let (home, value) = (home(register), self.get(register));
         if self.function.op(value) != Op::Undefined {
             let arguments: SmallVec<[Value; 2]> = self.index(home).into_iter().chain([value]).collect();
             self.place(Op::Runtime(home.write), Type::Void, &arguments);
         }
     }
 
-    fn send_home(&mut self, registers: Variables) {
-        (registers - self.at_home)
-            .iter()
-            .for_each(|register| self.write(register, self.liveness.machine.transfer_home));
+    fn get(&mut self, variable: Variable) -> Value {
+        match self.current[variable.index()] {
+            AT_HOME => self.read(variable, self.liveness.machine.transfer_home),
+            value => value,
+        }
+    }
+
+    fn send_home(&mut self, registers: impl Iterator<Item = Variable>) {
+        for register in registers {
+            if self.current[register.index()] != AT_HOME {
+                self.write(register, self.liveness.machine.transfer_home);
+            }
+        }
+    }
+
+    fn publish(&mut self, registers: Variables) {
+        registers.iter().for_each(|register| self.write(register, self.liveness.machine.home));
     }
 
     fn forget(&mut self, variables: Variables) {
@@ -124,18 +145,21 @@ impl Construction<'_> {
 
     fn call(&mut self, callee: FunctionId, live_after: Variables) {
         let signature = &self.liveness.signatures[callee];
-        let arguments: SmallVec<[Value; 8]> =
-            signature.inputs.iter().map(|input| self.current[input.index()]).collect();
-        self.send_home(signature.home_inputs);
-        let ty = self.source.result_type(signature);
-        let result = self.place(Op::Call(callee), ty, &arguments);
+        let arguments: SmallVec<[Value; 8]> = signature.inputs.iter().map(|input| self.get(input)).collect();
+        self.send_home(signature.home_inputs.iter());
+        let result = self.place(Op::Call(callee), self.source.result_type(signature), &arguments);
         self.forget(signature.clobbers & live_after);
-        for output in (signature.outputs & live_after).iter() {
-            if Some(output) == signature.result() {
-                self.current[output.index()] = result;
-            } else {
-                self.read(output, self.liveness.machine.transfer_home);
-            }
+        for (index, output) in
+            signature.outputs.iter().enumerate().filter(|output| live_after.contains(output.1))
+        {
+            self.current[output.index()] = match index {
+                0 => result,
+                // The register file does not keep these through calls that preserve them.
+                _ if self.liveness.machine.globals.contains(output) => {
+                    self.read(output, self.liveness.machine.transfer_home)
+                }
+                _ => AT_HOME,
+            };
         }
     }
 
@@ -147,9 +171,10 @@ impl Construction<'_> {
         needs: &Table<Value, Need>,
         live_after: &mut Vec<Variables>,
     ) {
-        let (source, machine) = (self.source, self.liveness.machine);
-        let old = &source.blocks[block];
+        let (source, old) = (self.source, &self.source.blocks[block]);
         let mut results = Variables::NONE;
+        self.block = block;
+        self.function.blocks[block].nodes.reserve(old.nodes.len() / 2);
         for &node in &old.nodes {
             let Node { op, ty, at, .. } = source.nodes[node];
             self.at = at;
@@ -161,17 +186,15 @@ impl Construction<'_> {
                     self.call(callee, live());
                 }
                 Op::Restore(which) => {
-                    (set(which) & live()).iter().for_each(|register| self.read(register, machine.home))
+                    for register in (set(which) & live()).iter() {
+                        self.current[register.index()] = self.read(register, self.liveness.machine.home);
+                    }
                 }
                 Op::Forget(which) => self.forget(set(which) & live()),
-                Op::Publish(which) => {
-                    set(which).iter().for_each(|register| self.write(register, machine.home))
-                }
-                Op::PublishResults(which) => {
-                    (set(which) & results).iter().for_each(|register| self.write(register, machine.home))
-                }
+                Op::Publish(which) => self.publish(set(which)),
+                Op::PublishResults(which) => self.publish(set(which) & results),
                 _ if needs[node] == Need::None => {}
-                Op::Get(variable) => self.values[node] = self.current[variable.index()],
+                Op::Get(variable) => self.values[node] = self.get(variable),
                 Op::Set(variable) => self.current[variable.index()] = self.values[source.arguments(node)[0]],
                 _ => {
                     let arguments: SmallVec<[Value; 8]> =
@@ -183,11 +206,28 @@ impl Construction<'_> {
         let mut operand = old.operand.map(|operand| self.values[operand]);
         if let Exit::Return = old.exit {
             let signature = &self.liveness.signatures[id];
-            self.send_home(signature.outputs.iter().skip(1).collect());
-            operand = signature.result().map(|result| self.current[result.index()]);
+            operand = signature.result().map(|result| self.get(result));
+            self.send_home(signature.outputs.iter().skip(1));
         }
         let new = &mut self.function.blocks[block];
-        (new.exit, new.operand, new.edges) = (old.exit.clone(), operand, old.edges.clone());
-        new.nodes = self.nodes.drain(..).collect();
+        (new.exit, new.operand) = (old.exit.clone(), operand);
+    }
+
+    /// Gives a block its edges, with each variable where the target expects it.
+    fn connect(&mut self, block: Block, entered_at_home: &Table<Block, Variables>) {
+        self.block = block;
+        let successors = || self.source.blocks[block].successors();
+        self.send_home(successors().fold(Variables::NONE, |all, next| all | entered_at_home[next]).iter());
+        for target in self.source.blocks[block].successors() {
+            let mut edge = Edge::from(target);
+            for place in 0..self.function.blocks[target].parameters.len() {
+                if let Op::Parameter(variable) =
+                    self.function.op(self.function.blocks[target].parameters[place])
+                {
+                    edge.arguments.push(self.get(variable));
+                }
+            }
+            self.function.blocks[block].edges.push(edge);
+        }
     }
 }

@@ -14,6 +14,8 @@ use std::ops::Range;
 
 /// Longer runs are cut, so that any block fits in a method.
 const LONGEST_RUN: usize = 48;
+/// What passing a state on is worth, in instructions looked at.
+const LOOKS_PER_JOIN: usize = 4;
 /// A block with one way in takes each new state whole. After this many it joins them, so all settles.
 const MOST_REPLACEMENTS: u32 = 32;
 
@@ -50,7 +52,7 @@ pub(super) struct Explorer<'a> {
     trusts_slots: bool,
 }
 
-/// Returns `None` if `doubtful` and the code does not act like a function.
+/// Returns `None` if `doubtful` and the code does not act like a function, or if no looks are left.
 pub fn explore(knowledge: &Knowledge, entry: Address, doubtful: bool) -> Option<Shape> {
     let mut lessons = Lessons::default();
     loop {
@@ -69,9 +71,9 @@ pub fn explore(knowledge: &Knowledge, entry: Address, doubtful: bool) -> Option<
         let mut start = entry;
         while let Some(&next) = explorer.pending.range(start..).next().or(explorer.pending.first()) {
             explorer.pending.remove(&next);
-            explorer.walk(next);
+            let run = explorer.walk(next);
             start = next.offset(4);
-            if doubtful && explorer.evaluator.implausible {
+            if !knowledge.spend(run.steps.len() + LOOKS_PER_JOIN) || doubtful && explorer.evaluator.implausible {
                 return None;
             }
         }

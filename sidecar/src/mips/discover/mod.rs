@@ -18,13 +18,25 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use shape::{Callee, Shape};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
+use std::sync::atomic::{AtomicIsize, Ordering};
 
 /// The reachable functions, sorted by address.
 pub struct Discovery {
     pub shapes: Vec<Shape>,
     /// Those that a pointer, the kernel or Java may call.
     pub address_taken: BTreeSet<Address>,
+    /// Those in a cycle of tail calls that is too long to merge.
+    pub trampolined: BTreeSet<Address>,
 }
+
+/// The code is so tangled that following it would take far longer than its size warrants.
+pub struct Tangled;
+
+/// Each function of a cycle of tail calls gets a copy of the others, if there are no more than this.
+const LONGEST_MERGED_CYCLE: usize = 8;
+/// How often each instruction may be looked at, on average. Compilers' output needs about ten.
+const LOOKS_PER_INSTRUCTION: isize = 100;
+const SPARE_LOOKS: isize = 2_000_000;
 
 /// What is known of the whole program while a function is explored.
 struct Knowledge<'a> {
@@ -38,9 +50,16 @@ struct Knowledge<'a> {
     never_return: FxHashSet<Address>,
     /// Functions in a cycle of tail calls, each with the cycle's number. They share their blocks.
     tail_cycles: FxHashMap<Address, usize>,
+    /// How many more instructions may be looked at.
+    looks_left: AtomicIsize,
 }
 
 impl Knowledge<'_> {
+    /// Returns whether any looks are left.
+    fn spend(&self, looks: usize) -> bool {
+        self.looks_left.fetch_sub(looks as isize, Ordering::Relaxed) >= looks as isize
+    }
+
     fn is_translatable(&self, address: Address) -> bool {
         self.image.is_code(address) && !self.host_functions.contains(&address)
     }
@@ -93,6 +112,7 @@ struct Search<'a> {
     considered: FxHashSet<Address>,
     /// Entries that the functions explored before them did not know of.
     learnt: BTreeSet<Address>,
+    trampolined: BTreeSet<Address>,
 }
 
 /// `roots` are called from outside. `host_functions` are never entered.
@@ -101,11 +121,12 @@ pub fn discover(
     roots: &[Address],
     host_functions: &[Address],
     follows_landing_pads: bool,
-) -> Discovery {
+) -> Result<Discovery, Tangled> {
     let listed =
         image.symbols.iter().map(|symbol| symbol.address).chain(image.function_starts.iter().copied());
     let entries: BTreeSet<Address> =
         listed.chain(roots.iter().copied()).filter(|&entry| image.is_code(entry)).collect();
+    let instructions: u32 = image.code.iter().map(|code| (code.end.0 - code.start.0) / 4).sum();
     let knowledge = Knowledge {
         image,
         host_functions,
@@ -114,12 +135,13 @@ pub fn discover(
         entries,
         never_return: FxHashSet::default(),
         tail_cycles: FxHashMap::default(),
+ looks_left: (SPARE_LOOKS + LOOKS_PER_INSTRUCTION * instructions as isize).into(),
     };
     let mut search = Search {
         knowledge,
         shapes: BTreeMap::new(),
         considered: FxHashSet::default(),
-        learnt: BTreeSet::new(),
+        learnt: BTreeSet::new(), trampolined: BTreeSet::new(),
     };
     let mut pointers: Vec<Address> =
         roots.iter().chain(search.knowledge.data_pointers.keys()).copied().collect();
@@ -135,8 +157,11 @@ pub fn discover(
             search.follow(&pending)
         };
         let shapes = if found.is_empty() && pointers.is_empty() { search.revise() } else { found };
+        if !search.knowledge.spend(0) {
+            return Err(Tangled);
+        }
         if shapes.is_empty() && pointers.is_empty() {
-            return search.reachable(roots);
+            return Ok(search.reachable(roots));
         }
         pending.clear();
         for shape in shapes {
@@ -240,6 +265,10 @@ impl Search<'_> {
         let mut stale = BTreeSet::new();
         for cycle in graph::cycles(&tail_calls) {
             let members: Vec<Address> = cycle.iter().map(|&member| entries[member]).collect();
+            if members.len() > LONGEST_MERGED_CYCLE {
+                self.trampolined.extend(members);
+                continue;
+            }
             let joined: Vec<usize> =
                 members.iter().filter_map(|member| knowledge.tail_cycles.get(member).copied()).collect();
             let number = knowledge.tail_cycles.values().max().map_or(0, |last| last + 1);
@@ -281,7 +310,8 @@ impl Search<'_> {
                 reached.insert(entry, shape);
             }
         }
+        address_taken.extend(&self.trampolined);
         address_taken.retain(|entry| reached.contains_key(entry));
-        Discovery { shapes: reached.into_values().collect(), address_taken }
+        Discovery { shapes: reached.into_values().collect(), address_taken, trampolined: self.trampolined }
     }
 }

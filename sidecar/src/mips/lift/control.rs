@@ -109,6 +109,10 @@ impl Lifter<'_> {
                 }
                 if returns { lifter.builder.jump(lifter.block(at.offset(8))) } else { lifter.illegal(at) }
             }),
+            Transfer::TailCall(Callee::Direct(callee)) if [callee, self.shape.entry].iter().all(|entry| self.plan.trampolined.contains(entry)) => {
+                self.builder.set_int(JUMP_TARGET, callee.0);
+                self.call(Callee::Indirect(None), Dispatcher::Tail, |lifter| lifter.builder.return_to_caller());
+            }
             Transfer::TailCall(callee) => {
                 let dispatcher = if self.mode.trampolines { Dispatcher::Tail } else { Dispatcher::Call };
                 self.call(callee, dispatcher, |lifter| lifter.builder.return_to_caller());
@@ -141,7 +145,7 @@ impl Lifter<'_> {
     }
 
     /// `then` ends the block, once for each way in which the call may be made.
-    fn call(&mut self, callee: Callee, dispatcher: Dispatcher, then: impl Fn(&mut Self)) {
+    fn call(&mut self, callee: Callee, mut dispatcher: Dispatcher, then: impl Fn(&mut Self)) {
         match callee {
             Callee::Direct(address) => match self.plan.function(address) {
                 Some(function) => {
@@ -160,6 +164,7 @@ impl Lifter<'_> {
                     self.builder.call(function);
                     then(self);
                     self.builder.start(otherwise);
+                    dispatcher = Dispatcher::Unexpected;
                 }
             }
         }

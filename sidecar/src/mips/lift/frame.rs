@@ -51,7 +51,7 @@ impl FrameLayout {
             layout.really_saved = PRESERVED;
         } else if mode.unwindable {
             layout.really_saved |= Variables::of(&[RA, FP]);
-        } else if is_shared || mode.ends_walk {
+        } else if is_shared && !mode.resumes || mode.ends_walk {
             layout.really_saved.insert(RA);
         }
 

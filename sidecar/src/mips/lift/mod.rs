@@ -35,6 +35,9 @@ pub fn lift(plan: &Plan, index: usize) -> Function {
     let name = symbol.map_or_else(|| format!("sub_{:x}", shape.entry.0), |symbol| symbol.name.clone());
     let mut builder = Builder::new(name, shape.entry, types());
     builder.function.preserves = plan.preserved(shape);
+    // Only a function of its own file can be passed something in a result register, to hand it back.
+    let is_global = plan.image.symbols_at(shape.entry).iter().any(|symbol| symbol.global);
+    builder.function.unlikely_inputs = if is_global { RESULTS } else { Variables::of(&[V0]) };
     // A variadic function stores its argument registers beside the rest.
     if shape.frame.escapes
         && shape.steps().any(|step| step.note == Note::Frame(12) && step.instruction.reads(A3))
