@@ -130,7 +130,7 @@ impl Tree<'_> {
         }
         builder.return_to_caller();
 
-        for (&(entry, function), block) in targets.iter().zip(blocks) {
+        for (&(_, function), block) in targets.iter().zip(blocks) {
             builder.start(block);
             if self.which == Dispatcher::Enter {
                 builder.restore(REGISTERS);

@@ -35,12 +35,16 @@ pub struct Program {
 impl<'a> Analysis<'a> {
     pub fn new(image: &'a Image, options: &Options) -> Result<Self, Error> {
         let roots: Vec<Address> = options.roots.iter().copied().chain([image.entry]).collect();
-        let tangled = |Tangled| Error {
+        let tangled = |Tangled| {
+            Error {
             function: "the program".into(),
             address: image.entry,
             cause: "its functions branch into each other as no compiler's do; the file is probably damaged, so build it again".into(),
+        }
         };
-        let search = |unwinds| Ok((discover(image, &roots, &options.host_functions, unwinds).map_err(tangled)?, unwinds));
+        let search = |unwinds| {
+            Ok((discover(image, &roots, &options.host_functions, unwinds).map_err(tangled)?, unwinds))
+        };
         // The C library's own cleanup handlers run only when a thread exits or is cancelled.
         let (mut discovery, mut unwinds) = search(image.catches)?;
         if !unwinds && !image.landing_pads.is_empty() && forces_unwinding(image, &discovery) {

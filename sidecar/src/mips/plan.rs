@@ -50,7 +50,8 @@ impl<'a> Plan<'a> {
         let Discovery { shapes, address_taken, trampolined } = discovery;
         let switches_contexts = shapes.iter().any(switches_context);
         let (modes, globals) = Default::default();
-        let mut plan = Plan { image, shapes, modes, address_taken, trampolined, globals, unwinds, switches_contexts };
+        let mut plan =
+            Plan { image, shapes, modes, address_taken, trampolined, globals, unwinds, switches_contexts };
         let (calls, tail_calls) = (plan.call_graph(false), plan.call_graph(true));
         let indirect = plan.shapes.len();
         let holds = |node: usize, test: &dyn Fn(&Shape) -> bool| plan.shapes.get(node).is_some_and(test);

@@ -34,7 +34,11 @@ pub fn construct(id: FunctionId, source: &Function, liveness: &Liveness) -> Func
     let exit_of = |block: Block| flow.rank[block] as usize * source.variables.len();
     let mut entered_at_home = Table::filled(source.blocks.len(), Variables::NONE);
     let mut live_after = Vec::new();
-    let assigned: Variables = source.nodes.iter().filter_map(|node| if let Op::Set(variable) = node.op { Some(variable) } else { None }).collect();
+    let assigned: Variables = source
+        .nodes
+        .iter()
+        .filter_map(|node| if let Op::Set(variable) = node.op { Some(variable) } else { None })
+        .collect();
 
     signature.home_inputs.iter().for_each(|register| construction.current[register.index()] = AT_HOME);
     for &block in &flow.order {
@@ -51,9 +55,9 @@ pub fn construct(id: FunctionId, source: &Function, liveness: &Liveness) -> Func
                 entered_at_home[block].insert(variable);
                 AT_HOME
             } else {
-                let agreed = values
-                    .next()
-                    .filter(|&first| first != AT_HOME && !flow.is_header(block) && values.all(|value| value == first));
+                let agreed = values.next().filter(|&first| {
+                    first != AT_HOME && !flow.is_header(block) && values.all(|value| value == first)
+                });
                 agreed.unwrap_or_else(|| {
                     construction.function.add_parameter(block, variable, source.variables[variable.index()])
                 })

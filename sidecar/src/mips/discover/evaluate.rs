@@ -83,7 +83,7 @@ impl<'a> Evaluator<'a> {
         {
             note = Note::Constant(value);
         }
-        for register in written.iter() {
+        for register in (written & GENERAL).iter() {
             if !CALL_TARGETS.contains(register) {
                 self.take_address(result);
             }

@@ -6,7 +6,6 @@ use super::state::{Known, State};
 use super::{Knowledge, tables};
 use crate::ir::{Access, Comparison, Variable, Variables};
 use crate::load::Address;
-use crate::mips::decode::decode;
 use crate::mips::instruction::{Alu, Control, Datum, Instruction, Operand, Target, Test};
 use crate::mips::registers::{FP, RA, SP, T9, ZERO};
 use std::collections::{BTreeMap, BTreeSet};
@@ -73,7 +72,9 @@ pub fn explore(knowledge: &Knowledge, entry: Address, doubtful: bool) -> Option<
             explorer.pending.remove(&next);
             let run = explorer.walk(next);
             start = next.offset(4);
-            if !knowledge.spend(run.steps.len() + LOOKS_PER_JOIN) || doubtful && explorer.evaluator.implausible {
+            if !knowledge.spend(run.steps.len() + LOOKS_PER_JOIN)
+                || doubtful && explorer.evaluator.implausible
+            {
                 return None;
             }
         }
@@ -175,11 +176,6 @@ impl Explorer<'_> {
         self.pending.insert(target);
     }
 
-    fn fetch(&self, at: Address) -> Instruction {
-        let image = self.knowledge.image;
-        image.word(at).filter(|_| image.is_code(at)).map_or(Instruction::Illegal, |word| decode(word, at))
-    }
-
     fn walk(&mut self, start: Address) -> Run {
         let mut state = State::clone(&self.leaders[&start].state);
         let next_leader = self.leaders.range(start.offset(1)..).next().map(|leader| *leader.0);
@@ -193,7 +189,7 @@ impl Explorer<'_> {
                 self.arrive(at, &state, at.offset(-4));
                 break End::FallInto(at);
             }
-            match self.fetch(at) {
+            match self.knowledge.fetch(at) {
                 Instruction::Control(control) => {
                     self.covers(start, at);
                     break self.control(state, at, control, &mut steps);
@@ -232,7 +228,7 @@ impl Explorer<'_> {
 
     fn control(&mut self, mut state: State, at: Address, control: Control, steps: &mut Vec<Step>) -> End {
         let (slot, next) = (at.offset(4), at.offset(8));
-        let instruction = self.fetch(slot);
+        let instruction = self.knowledge.fetch(slot);
         if matches!(instruction, Instruction::Control(_) | Instruction::Illegal) && !control.likely {
             return End::Unreachable(slot);
         }
@@ -282,7 +278,7 @@ impl Explorer<'_> {
 
     /// Whether a branch that links is only a local branch: conditional, or made to read the program counter.
     fn reads_own_address(&self, next: Address, target: Address, test: Test) -> bool {
-        let code = (0..4).map(|index| self.fetch(target.offset(4 * index)));
+        let code = (0..4).map(|index| self.knowledge.fetch(target.offset(4 * index)));
         let mut straight = code.take_while(|instruction| !matches!(instruction, Instruction::Control(_)));
         (next..next.offset(64)).contains(&target)
             && !self.knowledge.entries.contains(&target)

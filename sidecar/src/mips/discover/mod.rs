@@ -10,7 +10,7 @@ mod tables;
 
 use super::decode::decode;
 use super::graph;
-use super::instruction::{Control, Instruction, Test};
+use super::instruction::{Control, Instruction, Target, Test};
 use crate::load::{Address, Image};
 use explore::explore;
 use rayon::prelude::*;
@@ -34,8 +34,10 @@ pub struct Tangled;
 
 /// Each function of a cycle of tail calls gets a copy of the others, if there are no more than this.
 const LONGEST_MERGED_CYCLE: usize = 8;
+/// In bytes: the longest function that is checked in advance for never returning.
+const LONGEST_ENDLESS: u32 = 2048;
 /// How often each instruction may be looked at, on average. Compilers' output needs about ten.
-const LOOKS_PER_INSTRUCTION: isize = 100;
+const LOOKS_PER_INSTRUCTION: isize = 50;
 const SPARE_LOOKS: isize = 2_000_000;
 
 /// What is known of the whole program while a function is explored.
@@ -88,17 +90,55 @@ impl Knowledge<'_> {
         (self.follows_landing_pads && last.calls.contains(&call)).then_some(last.pad)
     }
 
+    /// Returns the functions that are now known never to return.
+    fn learn_endless<'s>(&mut self, shapes: impl Iterator<Item = &'s Shape>) -> FxHashSet<Address> {
+        let mut unsure: Vec<&Shape> =
+            shapes.filter(|shape| !self.never_return.contains(&shape.entry)).collect();
+        let (mut suspects, mut learnt) = (unsure.clone(), FxHashSet::default());
+        loop {
+            let endless = suspects
+                .iter()
+                .filter(|shape| !shape.may_return(|callee| self.never_return.contains(&callee)));
+            let endless: FxHashSet<Address> = endless.map(|shape| shape.entry).collect();
+            if endless.is_empty() {
+                return learnt;
+            }
+            unsure.retain(|shape| !endless.contains(&shape.entry));
+            suspects = unsure
+                .iter()
+                .copied()
+                .filter(|shape| shape.direct_callees().any(|callee| endless.contains(&callee)))
+                .collect();
+            self.never_return.extend(&endless);
+            learnt.extend(endless);
+        }
+    }
+
+    /// Whether a function has no jump through a register, as `abort` and its like have none.
+    fn looks_endless(&self, entry: Address) -> bool {
+        let is_jump = |instruction| {
+            matches!(
+                instruction,
+                Instruction::Control(Control { target: Target::Register(_), link: None, .. })
+            )
+        };
+        let extent = self.extent(entry);
+        extent.end.0 - entry.0 < LONGEST_ENDLESS
+            && !(entry.0..extent.end.0).step_by(4).any(|at| is_jump(self.fetch(Address(at))))
+    }
+
+    fn fetch(&self, at: Address) -> Instruction {
+        self.image
+            .word(at)
+            .filter(|_| self.image.is_code(at))
+            .map_or(Instruction::Illegal, |word| decode(word, at))
+    }
+
     /// Whether a pointer to an address that nothing else marks could be a function's.
     fn could_start_function(&self, address: Address) -> bool {
         let symbols = &self.image.symbols;
         let before = symbols[..symbols.partition_point(|symbol| symbol.address < address)].last();
-        let instruction = |back: i32| {
-            let at = address.offset(-4 * back);
-            self.image
-                .word(at)
-                .filter(|_| self.image.is_code(at))
-                .map_or(Instruction::Illegal, |word| decode(word, at))
-        };
+        let instruction = |back: i32| self.fetch(address.offset(-4 * back));
         before.is_none_or(|symbol| address.0 - symbol.address.0 >= symbol.size)
             && (matches!(instruction(1), Instruction::Nop | Instruction::Illegal | Instruction::Trap { .. })
                 || matches!(instruction(2), Instruction::Control(Control { test: Test::Always, .. })))
@@ -135,14 +175,21 @@ pub fn discover(
         entries,
         never_return: FxHashSet::default(),
         tail_cycles: FxHashMap::default(),
- looks_left: (SPARE_LOOKS + LOOKS_PER_INSTRUCTION * instructions as isize).into(),
+        looks_left: (SPARE_LOOKS + LOOKS_PER_INSTRUCTION * instructions as isize).into(),
     };
     let mut search = Search {
         knowledge,
         shapes: BTreeMap::new(),
         considered: FxHashSet::default(),
-        learnt: BTreeSet::new(), trampolined: BTreeSet::new(),
+        learnt: BTreeSet::new(),
+        trampolined: BTreeSet::new(),
     };
+    // Knowing these first spares exploring all their callers twice.
+    let suspects =
+        search.knowledge.entries.iter().copied().filter(|&entry| search.knowledge.looks_endless(entry));
+    let suspects = search.explore_all(suspects.collect(), false);
+    search.knowledge.learn_endless(suspects.iter());
+
     let mut pointers: Vec<Address> =
         roots.iter().chain(search.knowledge.data_pointers.keys()).copied().collect();
     let mut pending = Vec::new();
@@ -232,26 +279,7 @@ impl Search<'_> {
     fn revise(&mut self) -> Vec<Shape> {
         let knowledge = &mut self.knowledge;
         let learnt = std::mem::take(&mut self.learnt);
-        let mut newly_endless = FxHashSet::default();
-        let mut unsure: Vec<&Shape> =
-            self.shapes.values().filter(|shape| !knowledge.never_return.contains(&shape.entry)).collect();
-        let mut suspects = unsure.clone();
-        while !suspects.is_empty() {
-            let endless = suspects
-                .iter()
-                .filter(|shape| !shape.may_return(|callee| knowledge.never_return.contains(&callee)));
-            let endless: FxHashSet<Address> = endless.map(|shape| shape.entry).collect();
-            knowledge.never_return.extend(&endless);
-            unsure.retain(|shape| !endless.contains(&shape.entry));
-            suspects = unsure
-                .iter()
-                .copied()
-                .filter(|shape| {
-                    !endless.is_empty() && shape.direct_callees().any(|callee| endless.contains(&callee))
-                })
-                .collect();
-            newly_endless.extend(endless);
-        }
+        let newly_endless = knowledge.learn_endless(self.shapes.values());
 
         let entries: Vec<Address> = self.shapes.keys().copied().collect();
         let tail_calls: Vec<Vec<usize>> = (self.shapes.values())

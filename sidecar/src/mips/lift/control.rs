@@ -109,9 +109,13 @@ impl Lifter<'_> {
                 }
                 if returns { lifter.builder.jump(lifter.block(at.offset(8))) } else { lifter.illegal(at) }
             }),
-            Transfer::TailCall(Callee::Direct(callee)) if [callee, self.shape.entry].iter().all(|entry| self.plan.trampolined.contains(entry)) => {
+            Transfer::TailCall(Callee::Direct(callee))
+                if [callee, self.shape.entry].iter().all(|entry| self.plan.trampolined.contains(entry)) =>
+            {
                 self.builder.set_int(JUMP_TARGET, callee.0);
-                self.call(Callee::Indirect(None), Dispatcher::Tail, |lifter| lifter.builder.return_to_caller());
+                self.call(Callee::Indirect(None), Dispatcher::Tail, |lifter| {
+                    lifter.builder.return_to_caller()
+                });
             }
             Transfer::TailCall(callee) => {
                 let dispatcher = if self.mode.trampolines { Dispatcher::Tail } else { Dispatcher::Call };
