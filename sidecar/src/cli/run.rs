@@ -83,11 +83,6 @@ fn list_item(text: &str) -> std::result::Result<String, &'static str> {
 }
 
 impl Guest {
-    fn is_confined(&self) -> bool {
-        let grants = [&self.mount, &self.mount_read_only, &self.env, &self.network];
-        self.sandbox || grants.iter().any(|grants| !grants.is_empty())
-    }
-
     fn properties(&self, input: &Path) -> Vec<OsString> {
         let flag = |set: bool| set.then(|| "true".to_owned());
         let list = |items: &[String]| (!items.is_empty()).then(|| items.join(","));
@@ -120,10 +115,6 @@ pub fn execute(arguments: &Arguments, reporter: &Reporter) -> Result<ExitCode> {
     let java = home.map_or_else(|| "java".into(), |home| Path::new(&home).join("bin").join("java"));
     let mut command = Command::new(&java);
     command.arg("-XX:-UsePerfData").args(arguments.guest.properties(&arguments.input));
-    if !arguments.guest.is_confined() {
-        // The JVM loads these classes natively and unverified, which is quicker. A sandbox needs the verifier.
-        command.arg([OsStr::new("-Xbootclasspath/a:"), jar.as_os_str()].into_iter().collect::<OsString>());
-    }
     command.args(&arguments.java_options).arg("-jar").arg(jar).args(&arguments.arguments);
     hand_over(&mut command).map_err(|error| {
         Failure::at(&java)(format!(

@@ -7,7 +7,7 @@ use crate::translate::{self, Options, Progress, Translation};
 use std::time::Instant;
 
 /// The C libraries link these unasked, and carry on without them or prefer a call that is supported.
-const DISPENSABLE_SYSCALLS: [&str; 15] = [
+const DISPENSABLE_SYSCALLS: [&str; 14] = [
     "clone3",
     "eventfd",
     "fstat",
@@ -17,7 +17,6 @@ const DISPENSABLE_SYSCALLS: [&str; 15] = [
     "membarrier",
     "rseq",
     "rt_sigreturn",
-    "signalfd",
     "sigreturn",
     "socketcall",
     "stat",

@@ -32,17 +32,6 @@ fn arguments_environment_and_status_pass_through() -> Result<()> {
 }
 
 #[test]
-fn a_sandboxed_program_is_verified() -> Result<()> {
-    let folder = Folder::new()?;
-    for (options, verified) in [("", false), ("-J-Xverify:all", true), ("--sandbox", true), ("--env A", true)]
-    {
-        let log = folder.nestedvm(&format!("run report.elf -J-Xlog:verification {options}"))?.success()?;
-        assert_eq!(log.contains("nestedvm.report.Report_0"), verified, "{options}");
-    }
-    Ok(())
-}
-
-#[test]
 fn the_cache_goes_by_content_and_options() -> Result<()> {
     let folder = Folder::new()?;
     let translates = |options: &str| -> Result<bool> {
