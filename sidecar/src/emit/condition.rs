@@ -39,14 +39,6 @@ impl Method<'_, '_> {
             self.code.branch_if_zero(condition(comparison), target);
             return;
         }
-        if comparison.is_unsigned() && crate::tune("UNSIGNED", 0) == 1 && ty == Type::I32 {
-            self.push(left);
-            self.push(right);
-            self.code
-                .invoke_static("java/lang/Integer", "compareUnsigned", "(II)I")
-                .branch_if_zero(condition(comparison), target);
-            return;
-        }
         for operand in [left, right] {
             if comparison.is_unsigned() { self.push_with_sign_flipped(operand) } else { self.push(operand) }
         }

@@ -4,7 +4,7 @@ use super::method::Method;
 use super::names::{CPU, CPU_TYPE, RUNTIME, descriptor, method_descriptor};
 use crate::classfile::Op::*;
 use crate::classfile::{Code, Condition, Constant, Op as Opcode};
-use crate::ir::{Binary, Linkage, Op, Routine, Type, Unary, Value};
+use crate::ir::{Binary, Definition, Linkage, Op, Routine, Type, Unary, Value};
 
 const INTEGER: &str = "java/lang/Integer";
 const MATH: &str = "java/lang/Math";
@@ -73,7 +73,7 @@ impl Method<'_, '_> {
             // The JVM may load a NaN constant as any NaN.
             let integer = if ty == Type::F32 { Type::I32 } else { Type::I64 };
             self.code.constant(constant(integer, bits));
-            self.unary(Unary::Reinterpret, integer, ty);
+            self.reinterpret(integer, ty);
         } else {
             self.code.constant(constant(ty, bits));
         }
@@ -81,37 +81,29 @@ impl Method<'_, '_> {
 
     fn unary(&mut self, op: Unary, from: Type, to: Type) {
         let code = &mut *self.code;
-        match (op, from, to) {
-            (Unary::Negate, ..) => code.op(typed(to, [Ineg, Lneg, Fneg, Dneg])),
+        match op {
+            Unary::Negate => _ = code.op(typed(to, [Ineg, Lneg, Fneg, Dneg])),
             // `Math.abs` keeps the sign of a NaN in JDK 17's interpreter.
-            (Unary::Absolute, ..) => {
+            Unary::Absolute => {
                 let one = if to == Type::F32 { Constant::Float(1.0) } else { Constant::Double(1.0) };
-                code.constant(one).invoke_static(MATH, "copySign", &method_descriptor("", [to, to], to))
+                code.constant(one).invoke_static(MATH, "copySign", &method_descriptor("", [to, to], to));
             }
-            (Unary::SquareRoot, Type::F32, _) => code.op(F2d).invoke_static(MATH, "sqrt", "(D)D").op(D2f),
-            (Unary::SquareRoot, ..) => code.invoke_static(MATH, "sqrt", "(D)D"),
-            (Unary::Canonical, ..) => return self.canonical(to),
-            (Unary::Reinterpret, Type::I32, _) => {
-                code.invoke_static("java/lang/Float", "intBitsToFloat", "(I)F")
+            Unary::SquareRoot if to == Type::F32 => {
+                _ = code.op(F2d).invoke_static(MATH, "sqrt", "(D)D").op(D2f)
             }
-            (Unary::Reinterpret, Type::F32, _) => {
-                code.invoke_static("java/lang/Float", "floatToRawIntBits", "(F)I")
-            }
-            (Unary::Reinterpret, Type::I64, _) => {
-                code.invoke_static("java/lang/Double", "longBitsToDouble", "(J)D")
-            }
-            (Unary::Reinterpret, ..) => code.invoke_static("java/lang/Double", "doubleToRawLongBits", "(D)J"),
-            (Unary::Convert, Type::I32, _) => code.op([I2l, I2f, I2d][to as usize - 1]),
-            (Unary::Convert, Type::F32, _) => code.op(F2d),
-            (Unary::Convert, ..) => code.op(D2f),
-            (Unary::ZeroExtend, ..) => return zero_extend(code),
-            (Unary::Low, ..) => code.op(L2i),
-            (Unary::High, ..) => code.int(32).op(Lshr).op(L2i),
-            (Unary::SignExtend8, ..) => code.op(I2b),
-            (Unary::SignExtend16, ..) => code.op(I2s),
-            (Unary::LeadingZeros, ..) => code.invoke_static(INTEGER, "numberOfLeadingZeros", "(I)I"),
-            (Unary::ReverseBytes, ..) => code.invoke_static(INTEGER, "reverseBytes", "(I)I"),
-        };
+            Unary::SquareRoot => _ = code.invoke_static(MATH, "sqrt", "(D)D"),
+            Unary::Canonical => self.canonical(to),
+            Unary::Reinterpret => self.reinterpret(from, to),
+            Unary::Convert if from == Type::I32 => _ = code.op([I2l, I2f, I2d][to as usize - 1]),
+            Unary::Convert => _ = code.op(if from == Type::F32 { F2d } else { D2f }),
+            Unary::ZeroExtend => zero_extend(code),
+            Unary::Low => _ = code.op(L2i),
+            Unary::High => _ = code.int(32).op(Lshr).op(L2i),
+            Unary::SignExtend8 => _ = code.op(I2b),
+            Unary::SignExtend16 => _ = code.op(I2s),
+            Unary::LeadingZeros => _ = code.invoke_static(INTEGER, "numberOfLeadingZeros", "(I)I"),
+            Unary::ReverseBytes => _ = code.invoke_static(INTEGER, "reverseBytes", "(I)I"),
+        }
     }
 
     fn canonical(&mut self, ty: Type) {
@@ -175,34 +167,59 @@ impl Method<'_, '_> {
     }
 
     fn runtime(&mut self, node: Value, routine: Routine, arguments: &[Value]) {
-        let (function, definition) = (&self.layout.function, routine.definition());
-        if !matches!(definition.linkage, Linkage::Static(_)) {
-            self.code.load(self.cpu);
-        }
-        if let Linkage::WithMemory(_) = definition.linkage {
-            self.code.get_field(CPU, "mem", "[B").int(self.context.image.base.0 as i32);
-        }
+        let (function, Definition { linkage, name, .. }) = (&self.layout.function, routine.definition());
+        match linkage {
+            Linkage::Static(_) => &mut *self.code,
+            Linkage::Element => self.code.load(self.cpu).get_field(CPU, name, "[I"),
+            Linkage::WithMemory(_) => {
+                self.code.load(self.cpu).get_field(CPU, "mem", "[B").int(self.context.image.base.0 as i32)
+            }
+            _ => self.code.load(self.cpu),
+        };
         arguments.iter().for_each(|&argument| self.push(argument));
-        let (name, result) = (definition.name, function.ty(node));
-        let signature = |leading| {
-            method_descriptor(leading, arguments.iter().map(|&argument| function.ty(argument)), result)
+        let (types, result) = (arguments.iter().map(|&argument| function.ty(argument)), function.ty(node));
+        // What a field or element holds: the result if it is read, else the last argument.
+        let held = types.clone().next_back().filter(|_| result == Type::Void).unwrap_or(result);
+        let (class, leading) = match linkage {
+            Linkage::Field | Linkage::Element => {
+                return self.use_state(linkage, name, held, result == Type::Void);
+            }
+            Linkage::Method => {
+                return self.call(node, |code| {
+                    _ = code.invoke_virtual(CPU, name, &method_descriptor("", types, result))
+                });
+            }
+            Linkage::Static(class) => (class, ""),
+            Linkage::WithCpu(class) => (class, CPU_TYPE),
+            Linkage::WithMemory(class) => (class, "[BI"),
         };
-        let invoke = |code: &mut Code| {
-            match (definition.linkage, arguments) {
-                (Linkage::Field, [value]) => code.put_field(CPU, name, descriptor(function.ty(*value))),
-                (Linkage::Field, _) => code.get_field(CPU, name, descriptor(result)),
-                (Linkage::Method, _) => code.invoke_virtual(CPU, name, &signature("")),
-                (Linkage::Static(class), _) => {
-                    code.invoke_static(&format!("{RUNTIME}{class}"), name, &signature(""))
-                }
-                (Linkage::WithCpu(class), _) => {
-                    code.invoke_static(&format!("{RUNTIME}{class}"), name, &signature(CPU_TYPE))
-                }
-                (Linkage::WithMemory(class), _) => {
-                    code.invoke_static(&format!("{RUNTIME}{class}"), name, &signature("[BI"))
-                }
-            };
+        let signature = method_descriptor(leading, types, result);
+        self.call(node, |code| _ = code.invoke_static(&format!("{RUNTIME}{class}"), name, &signature));
+    }
+
+    fn use_state(&mut self, linkage: Linkage, name: &str, ty: Type, writes: bool) {
+        match (linkage, writes) {
+            (Linkage::Field, true) => _ = self.code.put_field(CPU, name, descriptor(ty)),
+            (Linkage::Field, false) => _ = self.code.get_field(CPU, name, descriptor(ty)),
+            (_, true) => {
+                self.reinterpret(ty, Type::I32);
+                self.code.op(Iastore);
+            }
+            (_, false) => {
+                self.code.op(Iaload);
+                self.reinterpret(Type::I32, ty);
+            }
+        }
+    }
+
+    fn reinterpret(&mut self, from: Type, to: Type) {
+        let (class, name) = match (from, to) {
+            (Type::I32, Type::F32) => ("java/lang/Float", "intBitsToFloat"),
+            (Type::F32, Type::I32) => ("java/lang/Float", "floatToRawIntBits"),
+            (Type::I64, Type::F64) => ("java/lang/Double", "longBitsToDouble"),
+            (Type::F64, Type::I64) => ("java/lang/Double", "doubleToRawLongBits"),
+            _ => return,
         };
-        if definition.linkage == Linkage::Field { invoke(self.code) } else { self.call(node, invoke) }
+        self.code.invoke_static(class, name, &method_descriptor("", [from], to));
     }
 }

@@ -28,6 +28,9 @@ const INLINED_ACCESSOR: usize = 25;
 /// C1 runs out of virtual registers on a method with many more `VarHandle`s, which then stays interpreted.
 const MOST_DIRECT: usize = 110;
 
+/// An access this many times rarer than the hottest can afford a call.
+const COLD_RATIO: f32 = 1000.0;
+
 /// The element type that stands for an access, which also names its `VarHandle`.
 fn element(access: Access) -> &'static str {
     match access {
@@ -105,7 +108,7 @@ pub fn accessor_class(context: &Context) -> Result<Class, LimitError> {
                 } else {
                     code.return_value()
                 };
-                for _ in 0..if access.bytes() > 1 { crate::tune("SPARE", SPARE_LOCALS) } else { 0 } {
+                for _ in 0..if access.bytes() > 1 { SPARE_LOCALS } else { 0 } {
                     code.new_local(Kind::Int);
                 }
             })?;
@@ -133,13 +136,10 @@ pub fn direct_accesses(layout: &Layout, piece: &Piece) -> FxHashSet<Value> {
         }
     }
     wide.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let excess = inlined_size.saturating_sub(crate::tune("ROOM", INLINING_ROOM)).div_ceil(INLINED_ACCESSOR);
-    let coldest = wide.first().map_or(0.0, |hottest| hottest.0 / crate::tune("COLD", 1000) as f32);
+    let excess = inlined_size.saturating_sub(INLINING_ROOM).div_ceil(INLINED_ACCESSOR);
+    let coldest = wide.first().map_or(0.0, |hottest| hottest.0 / COLD_RATIO);
     let warm = wide.iter().take(excess).take_while(|access| access.0 >= coldest).enumerate();
-    direct.extend(
-        warm.filter(|&(rank, access)| rank < crate::tune("MOST", MOST_DIRECT) || access.2)
-            .map(|(_, access)| access.1),
-    );
+    direct.extend(warm.filter(|&(rank, access)| rank < MOST_DIRECT || access.2).map(|(_, access)| access.1));
     direct
 }
 

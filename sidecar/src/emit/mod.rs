@@ -1,12 +1,15 @@
 //! Writes functions as JVM classes.
 
+mod array;
 mod condition;
+mod edges;
 mod entry;
 mod expression;
 mod memory;
 mod method;
 mod names;
 mod pieces;
+mod variables;
 
 use crate::classfile::{ClassBuilder, LimitError, access};
 use crate::ir::{Entry, Function, FunctionId, Table};
@@ -135,7 +138,7 @@ struct Sink {
 impl Sink {
     /// Every method passes here, so none is too large for HotSpot to compile.
     fn check(&mut self, unit: &Unit, name: &str, body: &crate::classfile::Body) -> Result<(), LimitError> {
-        if body.size() > crate::tune("LARGEST", LARGEST_METHOD) {
+        if body.size() > LARGEST_METHOD {
             return Err(LimitError::MethodTooLarge(body.size()));
         }
         self.sizes.push(body.size());

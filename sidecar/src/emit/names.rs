@@ -60,7 +60,7 @@ impl Names {
             let size =
                 function.blocks.iter().map(|block| block.nodes.len() + block.edges.len()).sum::<usize>();
             let size = size.min(NODES_PER_METHOD) + NODES_PER_HEADER;
-            if names.groups.is_empty() || nodes + size > crate::tune("CLASS", NODES_PER_CLASS) {
+            if names.groups.is_empty() || nodes + size > NODES_PER_CLASS {
                 names.groups.push(Vec::new());
                 taken.clear();
                 nodes = 0;

@@ -67,6 +67,10 @@ impl Default for BlockData {
 }
 
 impl BlockData {
+    pub fn jump(edge: Edge) -> BlockData {
+        BlockData { exit: Exit::Jump, edges: [edge].into_iter().collect(), ..BlockData::default() }
+    }
+
     pub fn successors(&self) -> impl DoubleEndedIterator<Item = Block> {
         self.edges.iter().map(|edge| edge.target)
     }

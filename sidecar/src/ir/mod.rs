@@ -24,7 +24,7 @@ pub use flow::{Flow, Loops};
 pub use function::{BlockData, Catch, Edge, Exit, Function, Node};
 pub use index::{Block, FunctionId, Table, Value};
 pub use op::{Access, Binary, Comparison, Effect, Fault, Op, Type, Unary};
-pub use routine::{Linkage, Routine};
+pub use routine::{Definition, Linkage, Routine};
 pub use sandbox::Sandbox;
 pub use variable::{Home, Machine, Signature, Variable, Variables};
 pub use verify::verify;

@@ -8,6 +8,8 @@ use super::Type::{self, Exception, F32, F64, I32, Void};
 pub enum Linkage {
     /// A field of the `Cpu`: read if the node has no argument, else written.
     Field,
+    /// An element of an `int[]` field of the `Cpu`, at the first argument: written if there is a second.
+    Element,
     /// A method of the `Cpu`.
     Method,
     /// A static method of this class of the runtime.
@@ -59,6 +61,12 @@ routines! {
         TailTarget = "tailTarget", Reads -> I32;
         SetTailTarget = "tailTarget", Writes -> Void;
     }
+    Linkage::Element => {
+        Word = "r", Reads -> I32;
+        SetWord = "r", Writes -> Void;
+        Single = "f", Reads -> F32;
+        SetSingle = "f", Writes -> Void;
+    }
     Linkage::Method => {
         Syscall = "syscall", Grows -> I32;
         ResumableSyscall = "resumableSyscall", Grows -> I32;
@@ -69,10 +77,8 @@ routines! {
         Illegal = "illegal", Writes -> Exception;
     }
     Linkage::WithCpu("Intrinsics") => {
-        Word = "word", Reads -> I32;
-        Single = "single", Reads -> F32;
         Pair = "pair", Reads -> F64;
-        SetRegister = "set", Writes -> Void;
+        SetPair = "setPair", Writes -> Void;
         CheckStack = "checkStack", Grows -> Void;
     }
     Linkage::WithMemory("Intrinsics") => {

@@ -18,6 +18,12 @@ use crate::ir::{Block, Flow, Function, Loops, Table};
 /// HotSpot never compiles a method of more bytes than this.
 pub const LARGEST_METHOD: usize = 8000;
 
+/// A function that seems larger than this has its cold parts split off, even if it would fit.
+const LARGEST_WHOLE: usize = 5000;
+/// The range of estimated sizes that pieces are tried at.
+const LARGEST_PIECE: usize = 7000;
+const SMALLEST_PIECE: usize = 1000;
+
 pub struct Layout {
     pub function: Function,
     pub flow: Flow,
@@ -32,10 +38,10 @@ pub struct Layout {
 impl Layout {
     /// Calls `emit` with smaller and smaller pieces, until it finds that all fit and returns `Some`.
     pub fn fit<T>(function: &Function, mut emit: impl FnMut(&Layout) -> Option<T>) -> Option<T> {
-        let budgets = std::iter::successors(Some(crate::tune("BUDGET", 7000)), |budget| {
-            Some(budget * 3 / 4).filter(|&budget| budget > 1000)
+        let budgets = std::iter::successors(Some(LARGEST_PIECE), |budget| {
+            Some(budget * 3 / 4).filter(|&budget| budget > SMALLEST_PIECE)
         });
-        let whole = (size::of_function(function) < crate::tune("WHOLE", 5000)).then_some(None);
+        let whole = (size::of_function(function) < LARGEST_WHOLE).then_some(None);
         whole
             .into_iter()
             .chain(budgets.map(Some))

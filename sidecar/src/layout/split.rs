@@ -10,6 +10,8 @@ use std::collections::BinaryHeap;
 const MOST_CASES: usize = 256;
 /// A piece grows past this only to keep a hot path whole, since large methods compile slowly and badly.
 const COMFORTABLE: usize = 4500;
+/// A path is hot if the hottest block beside it runs no more than this many times as often.
+const HOT_RATIO: f32 = 20.0;
 /// The bytes that a cut edge adds at each end.
 const CUT: usize = 7;
 
@@ -19,17 +21,13 @@ pub fn prepare(function: &mut Function) {
         let parameters = std::mem::take(&mut function.blocks[Block::ENTRY].parameters);
         let body = std::mem::take(&mut function.blocks[Block::ENTRY]);
         let body = function.blocks.push(body);
-        function.blocks[Block::ENTRY] = BlockData { parameters, ..jump(body.into()) };
+        function.blocks[Block::ENTRY] = BlockData { parameters, ..BlockData::jump(body.into()) };
     }
     let mut next = 0;
     while next < function.blocks.len() {
         shorten_switch(function, Block(next as u32));
         next += 1;
     }
-}
-
-fn jump(edge: Edge) -> BlockData {
-    BlockData { exit: Exit::Jump, edges: [edge].into_iter().collect(), ..BlockData::default() }
 }
 
 fn shorten_switch(function: &mut Function, block: Block) {
@@ -39,7 +37,7 @@ fn shorten_switch(function: &mut Function, block: Block) {
     };
     let (cases, key, mut edges) = (cases.clone(), *key, edges.clone());
     for edge in edges.iter_mut().filter(|edge| !edge.arguments.is_empty()) {
-        *edge = function.blocks.push(jump(edge.clone())).into();
+        *edge = function.blocks.push(BlockData::jump(edge.clone())).into();
     }
     if cases.len() <= MOST_CASES {
         function.blocks[block].edges = edges;
@@ -47,7 +45,7 @@ fn shorten_switch(function: &mut Function, block: Block) {
     }
     let (lower, upper) = cases.split_at(cases.len() / 2);
     let halves = [lower, upper].map(|cases| {
-        let mut half = BlockData { operand: Some(key), ..jump(edges[0].clone()) };
+        let mut half = BlockData { operand: Some(key), ..BlockData::jump(edges[0].clone()) };
         let mut renumbered = FxHashMap::default();
         let mut renumber = |edge: u32| {
             *renumbered.entry(edge).or_insert_with(|| {
@@ -101,7 +99,7 @@ impl Clusters {
     }
 
     fn is_hot(&self, [a, b]: [Block; 2]) -> bool {
-        self.0[a].links[&b].frequency * crate::tune("HOT", 20) as f32 >= self.0[a].peak.max(self.0[b].peak)
+        self.0[a].links[&b].frequency * HOT_RATIO >= self.0[a].peak.max(self.0[b].peak)
     }
 
     fn joint_size(&self, [a, b]: [Block; 2]) -> usize {
@@ -162,11 +160,7 @@ pub fn partition(
             }
             Some(_)
                 if clusters.joint_size(pair)
-                    <= if clusters.is_hot(pair) {
-                        budget
-                    } else {
-                        budget.min(crate::tune("EASY", COMFORTABLE))
-                    } =>
+                    <= if clusters.is_hot(pair) { budget } else { budget.min(COMFORTABLE) } =>
             {
                 let changed = clusters.merge(pair);
                 queue.extend(changed.into_iter().filter_map(|pair| Some((clusters.priority(pair)?, pair))));

@@ -5,6 +5,9 @@ use super::live::live_on_entry;
 use super::{Layout, Piece, Pieces, Trees};
 use crate::ir::{Block, Catch, Exit, Flow, Function, Op, Table, Type, Value};
 
+/// For each entry to a piece.
+const READS_WORTH_CACHING: f32 = 1.5;
+
 /// A variable of the emitted code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Slot(pub usize);
@@ -245,9 +248,7 @@ impl Layout {
         let storage = |(reads, &(_, crosses)): (Option<f32>, &(Type, bool))| match reads {
             None => Storage::Unused,
             Some(_) if !crosses => Storage::Local,
-            Some(reads) if reads > crate::tune("CACHE", 15) as f32 / 10.0 * piece.frequency => {
-                Storage::Cached
-            }
+            Some(reads) if reads > READS_WORTH_CACHING * piece.frequency => Storage::Cached,
             Some(_) => Storage::Frame,
         };
         reads.into_iter().zip(&variables.kinds).map(storage).collect()

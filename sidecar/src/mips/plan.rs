@@ -107,39 +107,6 @@ impl<'a> Plan<'a> {
                 plan.globals |= (shape.written_at_exit & CALLEE_SAVED) - restored(shape);
             }
         }
-        if crate::tune("DEBUG", 0) == 1 {
-            for (shape, mode) in plan.shapes.iter().zip(&plan.modes) {
-                let g: Vec<_> =
-                    ((shape.written & CALLEE_SAVED & plan.globals) - restored(shape)).iter().collect();
-                let returns = shape
-                    .transfers()
-                    .any(|transfer| matches!(transfer, Transfer::Return | Transfer::TailCall(_)));
-                if !g.is_empty() && returns
-                    || shape.is_open()
-                    || shape.leaves()
-                    || mode.captures
-                    || mode.resumes
-                    || fenv::usage(shape) != fenv::Usage::None
-                {
-                    eprintln!(
-                        "{} {:?} g{g:?} open {} leaves {} cap {} res {} fenv {}",
-                        shape.entry,
-                        image.symbols_at(shape.entry).first().map(|s| &s.name),
-                        shape.is_open(),
-                        shape.leaves(),
-                        mode.captures,
-                        mode.resumes,
-                        fenv::usage(shape) as u8
-                    );
-                }
-            }
-            eprintln!(
-                "{} functions, {} faithful, unwinds {unwinds}, taken {}",
-                plan.modes.len(),
-                plan.modes.iter().filter(|m| m.faithful).count(),
-                plan.address_taken.len()
-            );
-        }
         plan
     }
 

@@ -93,12 +93,12 @@ pub fn types() -> Vec<Type> {
 }
 
 fn home(register: Variable) -> Home {
-    let (read, index) = match register.0 {
-        number @ ..FIRST_DOUBLE => (Routine::Word, number),
-        number @ ..FIRST_SINGLE => (Routine::Pair, (number - FIRST_DOUBLE) * 2),
-        number => (Routine::Single, number - FIRST_SINGLE),
+    let (read, write, index) = match register.0 {
+        number @ ..FIRST_DOUBLE => (Routine::Word, Routine::SetWord, number),
+        number @ ..FIRST_SINGLE => (Routine::Pair, Routine::SetPair, (number - FIRST_DOUBLE) * 2),
+        number => (Routine::Single, Routine::SetSingle, number - FIRST_SINGLE),
     };
-    Home { read, write: Routine::SetRegister, index: Some(index.into()) }
+    Home { read, write, index: Some(index.into()) }
 }
 
 fn transfer_home(register: Variable) -> Home {

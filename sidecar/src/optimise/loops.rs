@@ -6,6 +6,9 @@ use crate::ir::*;
 /// Any loop with a larger step is too unusual to be worth a proof.
 const LARGEST_STEP: u32 = 1 << 20;
 
+/// In blocks. Longer loops gain too little from [`sink_canonical`] to be searched.
+const LONGEST_SINKING_LOOP: usize = 8;
+
 struct InnerLoop<'a> {
     function: &'a Function,
     /// The innermost loop around each value's definition.
@@ -35,12 +38,41 @@ pub fn shape_inner_loops(function: &mut Function) {
             .filter(|inner| inner.is_finite(&flow, body))?;
         Some((inner.header, body.iter().rev().find_map(|&block| inner.signed_test(block))))
     });
-    for (header, test) in finite.collect::<Vec<_>>() {
+    let finite: Vec<_> = finite.collect();
+    bodies.values().for_each(|body| sink_canonical(function, &flow, body));
+    for (header, test) in finite {
         let mut nodes = std::mem::take(&mut function.blocks[header].nodes);
         nodes.retain(|&node| function.op(node) != Op::Poll);
         function.blocks[header].nodes = nodes;
-        test.into_iter().filter(|_| crate::tune("COUNT", 1) == 1).for_each(|test| test.insert(function));
+        test.into_iter().for_each(|test| test.insert(function));
     }
+}
+
+/// A NaN that only the code after a loop can see is made canonical there, once.
+fn sink_canonical(function: &mut Function, flow: &Flow, body: &[Block]) {
+    let is_canonical = |function: &Function, node: Value| function.op(node) == Op::Unary(Unary::Canonical);
+    let blocks = || body.iter().map(|&block| &function.blocks[block]);
+    let mut unused: Vec<Value> = blocks()
+        .flat_map(|block| &block.nodes)
+        .copied()
+        .filter(|&node| is_canonical(function, node))
+        .collect();
+    if unused.is_empty() || body.len() > LONGEST_SINKING_LOOP {
+        return;
+    }
+    let exits: Vec<Block> =
+        blocks().flat_map(BlockData::successors).filter(|next| !body.contains(next)).collect();
+    let Some(&exit) = exits.first().filter(|&&exit| exits.len() == 1 && flow.arrivals[exit].len() == 1)
+    else {
+        return;
+    };
+    for block in blocks() {
+        let used =
+            block.nodes.iter().flat_map(|&node| function.arguments(node)).copied().chain(block.exit_values());
+        used.for_each(|value| unused.retain(|&node| node != value));
+    }
+    body.iter().for_each(|&block| function.blocks[block].nodes.retain(|node| !unused.contains(node)));
+    function.blocks[exit].nodes.splice(..0, unused);
 }
 
 /// A comparison that C2 can count by, to be tried before a loop's own.
@@ -76,9 +108,11 @@ impl SignedTest {
             ..BlockData::default()
         };
         let [stay, leave] = [self.stays, 1 - self.stays].map(|index| data.edges[index].clone());
-        let fallback = Edge::from(
-            function.blocks.push(branch(vec![old], [0, 1].map(|index| data.edges[index].clone()))),
-        );
+        // With two edges back to its header, C2 would take it for two loops.
+        let stay = Edge::from(function.blocks.push(BlockData::jump(stay)));
+        let mut old_edges = [stay.clone(), leave.clone()];
+        old_edges.swap(0, self.stays);
+        let fallback = Edge::from(function.blocks.push(branch(vec![old], old_edges)));
         let ending = if self.needs_signs {
             branch(
                 vec![signs, positive],

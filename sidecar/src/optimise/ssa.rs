@@ -47,10 +47,11 @@ pub fn construct(id: FunctionId, source: &Function, liveness: &Liveness) -> Func
             let earlier = flow.arrivals[block].iter().filter(|arrival| !flow.is_back_edge(arrival.0, block));
             let mut values = earlier.map(|arrival| exits[exit_of(arrival.0) + variable.index()]);
             let is_junk = |value: Value| value == AT_HOME || construction.function.op(value) == Op::Undefined;
-            // A loop that works with the register should not have to send it home in every round.
+            // Most code works with the integer registers, and should not have to keep sending them home.
             let stays_home = values.clone().any(|value| value == AT_HOME)
-                && values.clone().all(is_junk)
-                && !(flow.is_header(block) && assigned.contains(variable));
+                && (source.variables[variable.index()].is_float()
+                    || values.clone().all(is_junk)
+                        && !(flow.is_header(block) && assigned.contains(variable)));
             construction.current[variable.index()] = if stays_home {
                 entered_at_home[block].insert(variable);
                 AT_HOME

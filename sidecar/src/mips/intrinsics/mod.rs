@@ -34,9 +34,6 @@ pub fn substitute(image: &Image, functions: &mut Vec<Function>, count: usize) {
         .filter_map(|index| Some((index, probes::recognise(image, functions, FunctionId(index as u32))?)))
         .collect();
     for (index, intrinsic) in found {
-        if crate::tune("DEBUG", 0) == 1 {
-            eprintln!("{intrinsic:?} {}", functions[index].name);
-        }
         let shortcut = shortcut(image, &functions[index], intrinsic, FunctionId(functions.len() as u32));
         let mut original = std::mem::replace(&mut functions[index], shortcut);
         (original.name, original.address) = (format!("${}", original.name), Default::default());

@@ -116,8 +116,11 @@ impl Prober<'_> {
         let room = (length + 2 * MARGIN).next_multiple_of(8);
         self.prepare(2 * room + MARGIN);
         let choice = self.random() as usize;
-        let second =
-            if intrinsic == Intrinsic::Memmove && choice & 1 == 0 { (choice >> 8) % room & !3 } else { room };
+        let second = if intrinsic == Intrinsic::Memmove && choice & 1 == 0 {
+            ((choice >> 8) % room) & !3
+        } else {
+            room
+        };
         let mut places =
             [STACK + MARGIN + alignments[0] + (choice & 4), STACK + MARGIN + alignments[1] + second];
         if choice & 2 == 0 {

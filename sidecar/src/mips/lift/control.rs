@@ -258,6 +258,12 @@ impl Lifter<'_> {
         let function = &mut self.builder.function;
         let flow = Flow::new(function);
         for header in flow.order.iter().copied().filter(|&block| flow.is_header(block)) {
+            if let [only] = &function.blocks[header].edges[..]
+                && flow.is_header(only.target)
+                && !flow.is_back_edge(header, only.target)
+            {
+                continue;
+            }
             let at = function.blocks[header]
                 .nodes
                 .first()

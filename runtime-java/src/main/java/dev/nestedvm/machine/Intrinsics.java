@@ -13,33 +13,13 @@ public final class Intrinsics {
 
   private Intrinsics() {}
 
-  /** Reads a general register, {@code hi} or {@code lo}. */
-  public static int word(Cpu cpu, int register) {
-    return cpu.r[register];
-  }
-
-  /** Reads a floating-point register. */
-  public static float single(Cpu cpu, int register) {
-    return Float.intBitsToFloat(cpu.f[register]);
-  }
-
   /** Reads an even floating-point register and the one after it. */
   public static double pair(Cpu cpu, int register) {
     return Double.longBitsToDouble((long) cpu.f[register + 1] << 32 | cpu.f[register] & 0xffffffffL);
   }
 
-  /** Writes what {@link #word} reads. */
-  public static void set(Cpu cpu, int register, int value) {
-    cpu.r[register] = value;
-  }
-
-  /** Writes what {@link #single} reads. */
-  public static void set(Cpu cpu, int register, float value) {
-    cpu.f[register] = Float.floatToRawIntBits(value);
-  }
-
   /** Writes what {@link #pair} reads. */
-  public static void set(Cpu cpu, int register, double value) {
+  public static void setPair(Cpu cpu, int register, double value) {
     long bits = Double.doubleToRawLongBits(value);
     cpu.f[register] = (int) bits;
     cpu.f[register + 1] = (int) (bits >> 32);
