@@ -1,5 +1,6 @@
 //! `java -jar`: the host's signals, terminals and locks, and the options that confine a program.
 
+use std::os::unix::fs::MetadataExt;
 use std::process::Command;
 
 use nestedvm_tests::tools::debian;
@@ -40,6 +41,15 @@ fn a_terminal_is_told_from_a_pipe() -> Result<()> {
     let mut script = Command::new(debian::program("script", &["bsdutils"])?);
     script.args(["--quiet", "--command", &format!("{java:?}; {java:?} | cat"), "/dev/null"]);
     assert_eq!(script.stdout_text()?, "1\r\n0\r\n");
+    Ok(())
+}
+
+#[test]
+fn a_redirected_stream_is_the_file_itself() -> Result<()> {
+    let file = tempfile::NamedTempFile::new()?;
+    let mut java = probe(&[], &["inode /dev/stdin"])?;
+    let output = java.stdin(file.reopen()?).output()?;
+    assert_eq!(String::from_utf8(output.stdout)?, format!("{}\n", file.as_file().metadata()?.ino() as i32));
     Ok(())
 }
 

@@ -48,7 +48,7 @@ final class Embedding {
     Check.script(config().program("/bin/tool", new Probe_Code()), "run /bin/tool exit 3 -> 768");
     StringBuilder log = new StringBuilder();
     Check.script(config().trace(log), "read /none -> ENOENT");
-    Check.equal(true, log.toString().contains("openat(-100, \"/none\", 0, 0) = -1 ENOENT\n"));
+    Check.equal(true, log.toString().contains("openat(-100, \"/none\", 0x2000, 0) = -1 ENOENT\n"));
 
     try (GuestProgram program = Probe.start(config().pipeStreams().build(), "input", "exit 9")) {
       Check.fails(IllegalThreadStateException.class, program::exitValue);

@@ -1,5 +1,6 @@
 // Does what each argument says, such as "rename /a /b", and prints a line: a value, "ok" or an errno.
 #define _GNU_SOURCE
+#define _FILE_OFFSET_BITS 64
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -61,6 +62,7 @@ static int files(void) {
     if (is("append")) return write_to(openat(held, first, O_RDWR | O_APPEND), second);
     if (is("open")) return hold(open(first, *second ? O_RDWR : O_RDONLY));
     if (is("size")) return fstatat(held, first, &status, 0) < 0 ? -1 : tell(status.st_size);
+    if (is("inode")) return stat(first, &status) < 0 ? -1 : tell(status.st_ino);
     if (is("mode")) return stat(first, &status) < 0 ? -1 : sprintf(answer, "%o", status.st_mode & 07777);
     if (is("list")) return list();
     if (is("chdir")) return chdir(first);

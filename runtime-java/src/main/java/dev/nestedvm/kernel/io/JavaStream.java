@@ -25,6 +25,8 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.util.Map;
 
 /** A standard stream, or a host device or FIFO, that is a Java stream underneath. */
 public class JavaStream extends OpenFile {
@@ -81,7 +83,7 @@ public class JavaStream extends OpenFile {
   /** Whether the JVM's stream is redirected to or from an ordinary file. */
   private boolean isRegular() {
     if (regular == null) {
-      regular = hostDescriptor >= 0 && hostFile().isFile();
+      regular = hostDescriptor >= 0 && File.separatorChar == '/' && hostFile().isFile();
     }
     return regular;
   }
@@ -227,6 +229,10 @@ public class JavaStream extends OpenFile {
       stat.modified = hostFile().lastModified() * 1_000_000;
       stat.accessed = stat.modified;
       stat.changed = stat.modified;
+      // Programs compare these so as not to read their own output for ever.
+      Map<String, Object> identity = Files.readAttributes(hostFile().toPath(), "unix:dev,ino");
+      stat.device = (Long) identity.get("dev");
+      stat.inode = (Long) identity.get("ino");
     }
     return stat;
   }
