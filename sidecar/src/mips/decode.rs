@@ -3,7 +3,7 @@
 use super::instruction::Instruction::{
     FloatCompare, FromFloat, FromFloatControl, Illegal, Load, Nop, ReadHardware,
 };
-use super::instruction::Instruction::{Store, StoreConditional, Syscall, ToFloat, ToFloatControl, Trap};
+use super::instruction::Instruction::{Linked, Store, Syscall, ToFloat, ToFloatControl, Trap};
 use super::instruction::*;
 use super::registers::{HI, LO, RA, ZERO, flag};
 use crate::ir::{Access, Binary, Comparison, Type, Variable};
@@ -127,8 +127,7 @@ pub fn decode(word: u32, at: Address) -> Instruction {
         32 => Load { datum: int(Access::I8), base, offset },
         33 => Load { datum: int(Access::I16), base, offset },
         34 | 38 => Load { datum: part, base, offset },
-        // Threads take turns only at loop headers and system calls, so `ll` needs no reservation.
-        35 | 48 => Load { datum: int(Access::I32), base, offset },
+        35 => Load { datum: int(Access::I32), base, offset },
         36 => Load { datum: int(Access::U8), base, offset },
         37 => Load { datum: int(Access::U16), base, offset },
         40 => Store { datum: int(Access::I8), base, offset },
@@ -137,7 +136,7 @@ pub fn decode(word: u32, at: Address) -> Instruction {
         43 => Store { datum: int(Access::I32), base, offset },
         49 | 53 => float.map_or(Illegal, |datum| Load { datum, base, offset }),
         51 => Nop,
-        56 => StoreConditional { register: rt, base, offset: word.signed() },
+        48 | 56 => Linked { stores: opcode == 56, register: rt, base, offset: word.signed() },
         57 | 61 => float.map_or(Illegal, |datum| Store { datum, base, offset }),
         _ => Illegal,
     }

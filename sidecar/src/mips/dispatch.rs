@@ -3,7 +3,7 @@
 
 use super::plan::Plan;
 use super::registers::*;
-use crate::ir::{Builder, Comparison, Function, FunctionId, Routine, Variables};
+use crate::ir::{Builder, Comparison, Function, FunctionId, Op, Routine, Type, Variables};
 use crate::load::Address;
 use std::collections::BTreeSet;
 
@@ -184,6 +184,8 @@ fn trampoline(plan: &Plan, convention: Variables) -> Function {
     let none = builder.int(0);
     builder.runtime(Routine::SetTailTarget, &[none]);
     builder.restore(convention - PRESERVED);
+    let sp = builder.get(SP);
+    builder.node(Op::Poll, Type::Void, &[sp]);
     builder.jump(again);
 
     builder.start(done);

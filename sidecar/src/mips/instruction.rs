@@ -116,22 +116,82 @@ pub struct Control {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Instruction {
     Nop,
-    Alu { op: Alu, to: Variable, left: Variable, right: Operand },
-    Bits { op: Bits, to: Variable, from: Variable },
-    MoveIf { test: Test, to: Variable, from: Variable },
-    Wide { op: Wide, signed: bool, left: Variable, right: Variable },
-    Load { datum: Datum, base: Variable, offset: Operand },
-    Store { datum: Datum, base: Variable, offset: Operand },
-    StoreConditional { register: Variable, base: Variable, offset: u32 },
-    Float { op: Float, to: Fpr, from: Fpr },
-    FloatCompare { comparison: Comparison, signals: bool, flag: Variable, left: Fpr, right: Fpr },
-    ToFloat { to: u8, from: Variable },
-    FromFloat { to: Variable, from: u8 },
-    ToFloatControl { to: u8, from: Variable },
-    FromFloatControl { to: Variable, from: u8 },
-    ReadHardware { to: Variable, from: u8 },
+    Alu {
+        op: Alu,
+        to: Variable,
+        left: Variable,
+        right: Operand,
+    },
+    Bits {
+        op: Bits,
+        to: Variable,
+        from: Variable,
+    },
+    MoveIf {
+        test: Test,
+        to: Variable,
+        from: Variable,
+    },
+    Wide {
+        op: Wide,
+        signed: bool,
+        left: Variable,
+        right: Variable,
+    },
+    Load {
+        datum: Datum,
+        base: Variable,
+        offset: Operand,
+    },
+    Store {
+        datum: Datum,
+        base: Variable,
+        offset: Operand,
+    },
+    /// `ll`, or `sc`.
+    Linked {
+        stores: bool,
+        register: Variable,
+        base: Variable,
+        offset: u32,
+    },
+    Float {
+        op: Float,
+        to: Fpr,
+        from: Fpr,
+    },
+    FloatCompare {
+        comparison: Comparison,
+        signals: bool,
+        flag: Variable,
+        left: Fpr,
+        right: Fpr,
+    },
+    ToFloat {
+        to: u8,
+        from: Variable,
+    },
+    FromFloat {
+        to: Variable,
+        from: u8,
+    },
+    ToFloatControl {
+        to: u8,
+        from: Variable,
+    },
+    FromFloatControl {
+        to: Variable,
+        from: u8,
+    },
+    ReadHardware {
+        to: Variable,
+        from: u8,
+    },
     Control(Control),
-    Trap { test: Test, code: u16 },
+    Trap {
+        test: Test,
+        code: u16,
+    },
     Syscall,
     Illegal,
 }
@@ -144,7 +204,7 @@ impl Instruction {
             | Self::Bits { to, .. }
             | Self::MoveIf { to, .. }
             | Self::Load { datum: Datum::Int(_, to) | Datum::Part { register: to, .. }, .. }
-            | Self::StoreConditional { register: to, .. }
+            | Self::Linked { register: to, .. }
             | Self::FromFloat { to, .. }
             | Self::FromFloatControl { to, .. }
             | Self::ReadHardware { to, .. } => Variables::of(&[to]),
@@ -159,7 +219,7 @@ impl Instruction {
 
     /// Whether it reads a general register, as a number or as an address.
     pub fn reads(self, register: Variable) -> bool {
-        matches!(self, Self::Load { base, .. } | Self::Store { base, .. } | Self::StoreConditional { base, .. } if base == register)
+        matches!(self, Self::Load { base, .. } | Self::Store { base, .. } | Self::Linked { base, .. } if base == register)
             || self.operands().any(|operand| operand == register)
     }
 
@@ -180,7 +240,7 @@ impl Instruction {
             }
             Self::MoveIf { test, from, .. } => [Some(from), tested(test)[0]],
             Self::Store { datum: Datum::Int(_, from) | Datum::Part { register: from, .. }, .. }
-            | Self::StoreConditional { register: from, .. } => [Some(from), None],
+            | Self::Linked { stores: true, register: from, .. } => [Some(from), None],
             Self::Load { base, offset: Operand::Register(index), .. }
             | Self::Store { base, offset: Operand::Register(index), .. } => [Some(base), Some(index)],
             Self::Float { op: Float::MoveIf(test), .. }

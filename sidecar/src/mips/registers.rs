@@ -31,6 +31,8 @@ pub const CASE_INDEX: Variable = Variable(ENTRY_SP.0 + 1);
 pub const JUMP_TARGET: Variable = Variable(ENTRY_SP.0 + 2);
 /// The return address on entry.
 pub const RETURN_ADDRESS: Variable = Variable(ENTRY_SP.0 + 3);
+/// What the last `ll` read.
+pub const LINKED_WORD: Variable = Variable(ENTRY_SP.0 + 4);
 
 /// A floating-point register as a single. Every write also updates the double that overlaps it,
 /// and the reverse; whichever view nothing reads is dead code.
@@ -89,7 +91,7 @@ pub fn types() -> Vec<Type> {
         FIRST_SINGLE..FIRST_FLAG => Type::F32,
         _ => Type::I32,
     };
-    (0..=RETURN_ADDRESS.0).map(ty).collect()
+    (0..=LINKED_WORD.0).map(ty).collect()
 }
 
 fn home(register: Variable) -> Home {

@@ -65,7 +65,7 @@ impl<'a> Evaluator<'a> {
             Instruction::Store { datum, base, offset: Operand::Immediate(offset) } => {
                 note = self.store(state, datum, base, offset);
             }
-            Instruction::StoreConditional { base, .. } => {
+            Instruction::Linked { base, .. } => {
                 self.shape.frame.escapes |= matches!(state.get(base), Known::Stack(_))
             }
             Instruction::Syscall => note = Note::Syscall(syscall_kind(state)),
@@ -157,14 +157,14 @@ impl<'a> Evaluator<'a> {
             (Binary::Add, Case(case), Constant(addend)) | (Binary::Add, Constant(addend), Case(case)) => {
                 Case(self::Case { addend: case.addend.wrapping_add(addend), ..case })
             }
-            (Binary::Add, Element { base, span }, Constant(addend)) => {
-                Element { base: base.wrapping_add(addend), span }
+            (Binary::Add, Element { base, span, certain }, Constant(addend)) => {
+                Element { base: base.wrapping_add(addend), span, certain }
             }
             (Binary::Add, Constant(base) | Guess(base) | Survivor(base), index)
             | (Binary::Add, index, Constant(base) | Guess(base) | Survivor(base))
                 if base >= self.image.base.0 && !matches!(index, Stack(_)) =>
             {
-                Element { base, span: span(index) }
+                Element { base, span: span(index), certain: [left, right].contains(&Constant(base)) }
             }
             (Binary::And, _, Constant(mask)) => AtMost(mask.min(span(left))),
             (Binary::ShiftLeft, _, Constant(2)) => AtMost(span(left).saturating_mul(4)),
@@ -216,12 +216,15 @@ impl<'a> Evaluator<'a> {
                     self.image.gp.map(|gp| gp.offset(offset as i32)).filter(|at| self.image.got.contains(at));
                 return (address.and_then(|at| self.image.word(at)).map_or(loaded, Known::Guess), Note::None);
             }
-            Known::Element { base, span } => {
+            Known::Element { base, span, certain } => {
                 let table = Address(base.wrapping_add(offset));
                 if self.image.word(table).is_some() {
                     state.outdate_cases();
                     let count = u16::try_from(span / 4 + 1).unwrap_or(0);
-                    return (Known::Case(Case { table, addend: 0, count, latest: true }), Note::Table(table));
+                    return (
+                        Known::Case(Case { table, addend: 0, count, latest: true, certain }),
+                        Note::Table(table),
+                    );
                 }
             }
             _ => {}

@@ -325,6 +325,11 @@ impl Explorer<'_> {
             if !table.cases.is_empty() && (!may_be_tail_call || table.exact && case.addend != 0) {
                 self.lessons.tables.insert(case.table);
                 self.evaluator.shape.tables.push(table.words);
+                // The guessed table may have been swapped for another array of labels.
+                let is_elsewhere = |label: &Address| table.cases.iter().all(|case| case.1 != *label);
+                if !case.certain && case.addend == 0 && self.labels().iter().any(is_elsewhere) {
+                    return Transfer::Computed { labels: self.labels(), open: !table.constant };
+                }
                 return match table.constant {
                     true if case.latest => Transfer::Switch(table.cases),
                     true => Transfer::Computed {

@@ -24,10 +24,11 @@ pub enum Known {
     StaleLink,
     /// An unsigned number no greater than this.
     AtMost(u32),
-    /// `base` plus a number no greater than `span`.
+    /// `base`, which may be a guess, plus a number no greater than `span`.
     Element {
         base: u32,
         span: u32,
+        certain: bool,
     },
     Case(Case),
 }
@@ -41,6 +42,8 @@ pub struct Case {
     pub count: u16,
     /// No other entry has been loaded since.
     pub latest: bool,
+    /// The table's address is more than a guess.
+    pub certain: bool,
 }
 
 impl Known {
@@ -62,7 +65,12 @@ impl Known {
             (Known::AtMost(a), Known::AtMost(b)) => Known::AtMost(a.max(b)),
             (Known::Case(a), Known::Case(b)) if (a.table, a.addend) == (b.table, b.addend) => {
                 let count = if a.count.min(b.count) == 0 { 0 } else { a.count.max(b.count) };
-                Known::Case(Case { count, latest: a.latest && b.latest, ..a })
+                Known::Case(Case {
+                    count,
+                    latest: a.latest && b.latest,
+                    certain: a.certain && b.certain,
+                    ..a
+                })
             }
             (Known::Survivor(_), _) | (_, Known::Survivor(_)) if self.constant() == other.constant() => {
                 self.survive()

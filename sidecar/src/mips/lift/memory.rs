@@ -1,11 +1,11 @@
 //! Loads and stores.
 
 use super::Lifter;
-use crate::ir::{Access, Binary, Fault, Type, Value, Variable};
+use crate::ir::{Access, Binary, Comparison, Fault, Type, Value, Variable};
 use crate::load::Address;
 use crate::mips::discover::shape::{Note, Step};
 use crate::mips::instruction::{Datum, Instruction, Operand};
-use crate::mips::registers::{CASE_INDEX, ENTRY_SP, single};
+use crate::mips::registers::{CASE_INDEX, ENTRY_SP, LINKED_WORD, single};
 
 impl Lifter<'_> {
     fn address(&mut self, base: Variable, offset: Operand) -> (Value, i32) {
@@ -117,10 +117,24 @@ impl Lifter<'_> {
         slot.written_through
     }
 
-    pub(super) fn store_conditional(&mut self, register: Variable, base: Variable, offset: u32) {
-        let (base, value, succeeded) = (self.get(base), self.get(register), self.builder.int(1));
-        self.builder.store(Access::I32, base, offset as i32, value);
-        self.set(register, succeeded);
+    /// Threads take turns, so `sc` need only check that the word still holds what `ll` read.
+    pub(super) fn linked(&mut self, stores: bool, register: Variable, base: Variable, offset: u32) {
+        let (base, offset) = (self.get(base), offset as i32);
+        let word = self.builder.load(Access::I32, base, offset, Fault::Possible);
+        if !stores {
+            self.builder.set(LINKED_WORD, word);
+            return self.set(register, word);
+        }
+        let has_link = self
+            .shape
+            .steps()
+            .any(|step| matches!(step.instruction, Instruction::Linked { stores: false, .. }));
+        let (expected, new) =
+            (if has_link { self.builder.get(LINKED_WORD) } else { word }, self.get(register));
+        let succeeds = self.builder.compare(Comparison::EQUAL, word, expected);
+        let word = self.builder.select(succeeds, new, word);
+        self.builder.store(Access::I32, base, offset, word);
+        self.set(register, succeeds);
     }
 
     /// Finds the other half of an unaligned access, if the two can be done now as one. Returns its
@@ -153,7 +167,7 @@ impl Lifter<'_> {
                         if let Datum::Part { .. } = datum { 1 } else { datum.access().bytes() as i32 };
                     theirs == base && (start + 1 - bytes..start + 4).contains(&(at as i32))
                 }
-                other => matches!(other, Instruction::Syscall | Instruction::StoreConditional { .. }),
+                other => matches!(other, Instruction::Syscall | Instruction::Linked { .. }),
             };
             let written = step.instruction.written();
             !(written.contains(base)

@@ -137,8 +137,8 @@ impl Lifter<'_> {
             Instruction::Store { datum, base, offset } => {
                 return self.store(datum, base, offset, step.note, rest);
             }
-            Instruction::StoreConditional { register, base, offset } => {
-                self.store_conditional(register, base, offset)
+            Instruction::Linked { stores, register, base, offset } => {
+                self.linked(stores, register, base, offset)
             }
             Instruction::Float { op, to, from } => self.float(op, to, from),
             Instruction::FloatCompare { comparison, signals, flag, left, right } => {
