@@ -56,7 +56,7 @@ impl Jdk {
     pub fn compile(&self, source: &str, class_path: &OsStr) -> Result<TempDir> {
         let classes = tempfile::tempdir()?;
         let mut javac = self.tool("javac");
-        javac.args(["-Xlint:all", "-Werror", "-cp"]).arg(class_path).arg("-d").arg(classes.path());
+        javac.args(["-Xlint:all,-classfile", "-Werror", "-cp"]).arg(class_path).arg("-d").arg(classes.path());
         javac.arg(root().join(source)).stdout_text()?;
         Ok(classes)
     }
