@@ -107,3 +107,11 @@ routines! {
         StrictCompare = "compare", Writes -> Void;
     }
 }
+
+impl Routine {
+    /// Whether all that it does is to put its last argument somewhere.
+    pub fn only_stores(self) -> bool {
+        let Definition { linkage, effect, .. } = self.definition();
+        self == Routine::SetPair || effect == Writes && matches!(linkage, Linkage::Field | Linkage::Element)
+    }
+}

@@ -39,7 +39,7 @@ struct Tree<'a> {
 
 pub fn append(plan: &Plan, functions: &mut Vec<Function>) {
     let mut convention = ARGUMENTS | Variables::of(&[T7, T9, RA]) | plan.globals;
-    if plan.is_faithful() {
+    if plan.is_faithful() || plan.captures_indirectly() {
         convention |= CALLEE_SAVED;
     }
     if plan.unwinds {

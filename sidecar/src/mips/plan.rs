@@ -96,12 +96,15 @@ impl<'a> Plan<'a> {
             unwindable: walked[node],
             ends_walk: !unwinds && starts_walk(node),
             captures: captures[node],
-            resumes: !switches_contexts && !captures[node] && calls_any(node, &|callee| captures[callee]),
+            resumes: false,
             checks_stack: checks_stack[node],
             strict_floats: strict_program || fenv::usage(shape) == fenv::Usage::Function,
             trampolines: may_cycle[node],
         };
         plan.modes = plan.shapes.iter().enumerate().map(mode).collect();
+        for index in (0..indirect).filter(|&index| !switches_contexts && !captures[index]) {
+            plan.modes[index].resumes = !plan.capture_calls(&plan.shapes[index]).is_empty();
+        }
         for (shape, mode) in plan.shapes.iter().zip(&plan.modes) {
             if !mode.captures && !shape.leaves() {
                 plan.globals |= (shape.written_at_exit & CALLEE_SAVED) - restored(shape);
@@ -146,17 +149,28 @@ impl<'a> Plan<'a> {
         FunctionId(self.shapes.len() as u32 + which as u32)
     }
 
-    /// The return addresses of a function's calls to functions that capture.
-    pub fn capture_sites(&self, shape: &Shape) -> Vec<Address> {
-        let site = |end: &End| match *end {
-            End::Control {
-                at,
-                taken: Transfer::Call { callee: Callee::Direct(to), returns: true, .. },
-                ..
-            } => self.index(to).filter(|&callee| self.modes[callee].captures).map(|_| at.offset(8)),
+    /// A function's calls that may capture, with their return addresses.
+    pub fn capture_calls(&self, shape: &Shape) -> Vec<(Address, Callee)> {
+        let captures =
+            |address: Address| self.index(address).is_some_and(|callee| self.modes[callee].captures);
+        let holds_address = shape.pointers.iter().any(|&pointer| captures(pointer));
+        let call = |end: &End| match *end {
+            End::Control { at, taken: Transfer::Call { callee, returns: true, .. }, .. } => {
+                callee.address().map_or(holds_address, captures).then_some((at.offset(8), callee))
+            }
             _ => None,
         };
-        shape.runs.iter().filter_map(|run| site(&run.end)).collect()
+        shape.runs.iter().filter_map(|run| call(&run.end)).collect()
+    }
+
+    pub fn capture_sites(&self, shape: &Shape) -> Vec<Address> {
+        self.capture_calls(shape).into_iter().map(|call| call.0).collect()
+    }
+
+    /// Whether some `setjmp` is reached through a register whose value is not known.
+    pub fn captures_indirectly(&self) -> bool {
+        let hosts = self.shapes.iter().zip(&self.modes).filter(|(_, mode)| mode.resumes);
+        hosts.flat_map(|(shape, _)| self.capture_calls(shape)).any(|call| call.1.address().is_none())
     }
 
     /// The registers that a function's callers find unchanged.

@@ -36,6 +36,9 @@ impl Simplifier<'_> {
                 let (access, value) = self.plainer_store(access, value)?;
                 Some(self.make(Op::Store(access, offset), ty, &[base, value]))
             }
+            (Op::Runtime(routine), &[.., value]) if routine.only_stores() => {
+                (self.function.op(value) == Op::Undefined).then_some(value)
+            }
             (Op::TrapIf(_), &[condition]) => (self.bits(condition)? == 0).then_some(condition),
             _ => None,
         }

@@ -62,6 +62,16 @@ pub enum Callee {
     Indirect(Option<Address>),
 }
 
+impl Callee {
+    /// The target, or the likely one.
+    pub fn address(self) -> Option<Address> {
+        match self {
+            Callee::Direct(address) => Some(address),
+            Callee::Indirect(guess) => guess,
+        }
+    }
+}
+
 /// What a jump does when it is taken.
 #[derive(Clone, Debug)]
 pub enum Transfer {
