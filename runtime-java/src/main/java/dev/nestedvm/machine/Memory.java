@@ -156,7 +156,7 @@ public final class Memory {
   public void fill(int address, int length, byte value) {
     int from = index(address, length);
     // Arrays.fill is slow until it is compiled; arraycopy is fast from the start.
-    int done = Math.min(length, 128);
+    int done = Math.min(length, 256);
     Arrays.fill(bytes, from, from + done, value);
     while (done < length) {
       int step = Math.min(Math.min(done, 16384), length - done);

@@ -33,6 +33,7 @@ public final class FileTree {
   private final Map<String, Set<String>> leads = new HashMap<>();
 
   private final String firstDirectory;
+  private final boolean startsInJvmDirectory;
 
   public FileTree(Instance instance) {
     this.instance = instance;
@@ -57,6 +58,11 @@ public final class FileTree {
       String current = HostMount.WHOLE_HOST.format(hostDirectory());
       firstDirectory = current.startsWith("/") ? current : "/" + current;
     }
+    // Java resolves relative paths itself if it has been given, or has garbled, another directory.
+    startsInJvmDirectory =
+        !confined
+            && belongsToHost(firstDirectory)
+            && Path.of("").toAbsolutePath().equals(HostMount.WHOLE_HOST.parse(firstDirectory));
   }
 
   /** Java's own idea of it is garbled if the locale cannot express its name. */
@@ -132,6 +138,11 @@ public final class FileTree {
     }
     int end = path.indexOf('/', 1);
     return !isPinned(end < 0 ? path : path.substring(0, end));
+  }
+
+  /** Whether a relative path means the same to a process as to the host. */
+  boolean sharesDirectoryWithJvm(GuestProcess process) {
+    return startsInJvmDirectory && process.workingDirectory == null;
   }
 
   public String directoryOf(GuestProcess process) {

@@ -12,6 +12,7 @@ import dev.nestedvm.kernel.io.Stat;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
@@ -72,6 +73,24 @@ public final class Lookup implements AutoCloseable {
     }
   }
 
+  /** The metadata of what a path names. */
+  Stat stat(int directory, String path, int flags) throws IOException {
+    boolean plain =
+        !path.isEmpty() && !path.endsWith("/") && !path.endsWith(".") && !path.contains("..");
+    if (plain
+        && directory == AT_FDCWD
+        && path.charAt(0) != '/'
+        && tree.sharesDirectoryWithJvm(task.process)) {
+      // The host then has less of a path to walk, and it is the commonest case.
+      HostNode node =
+          trusted(HostMount.WHOLE_HOST.at(path), (flags & AT_SYMLINK_NOFOLLOW) == 0, FOR_STAT);
+      if (node != null) {
+        return node.existing().stat();
+      }
+    }
+    return resolve(directory, path, flags | FOR_STAT).existing().stat();
+  }
+
   /** The node that a path names. Only its last name may be missing. */
   public Node resolve(int directory, String path, int flags) throws IOException {
     if (path.isEmpty()) {
@@ -123,11 +142,16 @@ public final class Lookup implements AutoCloseable {
     if (wantsDirectory || path.contains("//") || !tree.belongsToHost(path)) {
       return null;
     }
-    HostNode node = HostMount.WHOLE_HOST.at(path);
+    return trusted(HostMount.WHOLE_HOST.at(path), follow, flags);
+  }
+
+  /** A node that the host has resolved, or null if the path must be walked after all. */
+  private static HostNode trusted(HostNode node, boolean follow, int flags) {
     node.wantsStat = (flags & FOR_STAT) != 0;
     try {
       if (node.type() == Node.MISSING) {
-        return Files.isDirectory(node.host.getParent()) ? node : null;
+        Path parent = node.host.getParent();
+        return parent == null || Files.isDirectory(parent) ? node : null;
       }
       return follow && node.type() == Stat.LINK ? null : node;
     } catch (IOException e) {

@@ -79,7 +79,7 @@ public final class MetadataCalls {
 
   private Stat stat(int directory, int path, int flags) throws IOException {
     Errno.requireFlags(flags, NOFOLLOW | EMPTY | STAT_HINTS);
-    return lookup.resolve(directory, call.string(path), flags | Lookup.FOR_STAT).existing().stat();
+    return lookup.stat(directory, call.string(path), flags);
   }
 
   private void access(int directory, int path, int rights, int flags) throws IOException {
