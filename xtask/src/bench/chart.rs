@@ -17,9 +17,10 @@ pub fn draw(titles: &[String], lines: &[Line]) -> String {
     let x = |ratio: f64| LEFT + PLOT * ratio.log2().max(0.0) / doublings;
     let mut shapes =
         vec![text(LEFT, 20.0, "font-size='14'", "Steady time as a multiple of native code (less is better)")];
-    for (column, (title, colour)) in titles.iter().zip(COLOURS.iter().cycle()).enumerate() {
-        let left = LEFT + PLOT * column as f64 / titles.len() as f64;
+    let mut left = 20.0;
+    for (title, colour) in titles.iter().zip(COLOURS.iter().cycle()) {
         shapes.extend([bar(left, 34.0, BAR, colour), text(left + BAR + 4.0, 43.0, "", title)]);
+        left += 30.0 + 6.8 * title.len() as f64;
     }
 
     let mut y = TOP;
