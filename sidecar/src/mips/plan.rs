@@ -54,36 +54,21 @@ impl<'a> Plan<'a> {
             Plan { image, shapes, modes, address_taken, trampolined, globals, unwinds, switches_contexts };
         let (calls, tail_calls) = (plan.call_graph(false), plan.call_graph(true));
         let indirect = plan.shapes.len();
-        let holds = |node: usize, test: &dyn Fn(&Shape) -> bool| plan.shapes.get(node).is_some_and(test);
 
         let mut direct_tail_calls = tail_calls.clone();
         direct_tail_calls[indirect].clear();
-        let captures = graph::reaching(&direct_tail_calls, |node| holds(node, &Shape::stores_context));
-        // A C library may hand the number to a wrapper that makes the call.
-        let wrappers = |node: usize| {
-            let names_fork = holds(node, &|shape| {
-                shape.steps().any(|step| matches!(step.note, Note::Constant(FORK | CLONE)))
-            });
-            let wraps = |shape: &Shape| shape.syscalls().any(|kind| kind == SyscallKind::Unknown);
-            calls[node].iter().copied().filter(move |&callee| names_fork && holds(callee, &wraps))
-        };
-        let mut faithful = graph::reaching(&calls, |node| {
-            all_faithful
-                || wrappers(node).next().is_some()
-                || switches_contexts && (captures[node] || holds(node, &switches_context))
-                || holds(node, &|shape| shape.syscalls().any(|kind| matches!(kind, SyscallKind::Fork(_))))
-        });
-        (0..indirect).flat_map(wrappers).for_each(|wrapper| faithful[wrapper] = true);
-        let calls_any = |node: usize, test: &dyn Fn(usize) -> bool| {
-            calls[node].iter().any(|&callee| callee != indirect && test(callee))
-        };
+        let captures = graph::reaching(&direct_tail_calls, |node| plan.holds(node, Shape::stores_context));
+        let faithful = plan.faithful_functions(&calls, &captures, all_faithful);
+        // An unwinder saves every register, and calls a function that reads its return address.
         let starts_walk = |node: usize| {
-            holds(node, &|shape| restored(shape) & S0_TO_S7 == S0_TO_S7)
-                && calls_any(node, &|callee| plan.shapes[callee].reads_return_address && !captures[callee])
+            let reads_link =
+                |&callee: &usize| !captures[callee] && plan.holds(callee, |shape| shape.reads_return_address);
+            plan.holds(node, |shape| restored(shape) & S0_TO_S7 == S0_TO_S7)
+                && calls[node].iter().any(reads_link)
         };
         let walked = graph::reaching(&calls, |node| {
             unwinds
-                && (holds(node, &Shape::leaves) || starts_walk(node) || holds(node, &Shape::stores_context))
+                && (starts_walk(node) || plan.holds(node, |shape| shape.leaves() || shape.stores_context()))
         });
         let checks_stack = graph::cycle_breakers(&without_hub(&calls));
         let may_cycle = graph::reachable(&tail_calls, |node| node == indirect);
@@ -111,6 +96,30 @@ impl<'a> Plan<'a> {
             }
         }
         plan
+    }
+
+    /// Those whose frames may be on the stack at a `fork` or a switch of context.
+    fn faithful_functions(&self, calls: &[Vec<usize>], captures: &[bool], all: bool) -> Vec<bool> {
+        // A C library may hand the number to a wrapper that makes the call.
+        let wrappers = |node: usize| {
+            let names_fork = self.holds(node, |shape| {
+                shape.steps().any(|step| matches!(step.note, Note::Constant(FORK | CLONE)))
+            });
+            let wraps = |shape: &Shape| shape.syscalls().any(|kind| kind == SyscallKind::Unknown);
+            calls[node].iter().copied().filter(move |&callee| names_fork && self.holds(callee, wraps))
+        };
+        let mut faithful = graph::reaching(calls, |node| {
+            all || wrappers(node).next().is_some()
+                || self.switches_contexts && (captures[node] || self.holds(node, switches_context))
+                || self.holds(node, |shape| shape.syscalls().any(|kind| matches!(kind, SyscallKind::Fork(_))))
+        });
+        (0..self.shapes.len()).flat_map(wrappers).for_each(|wrapper| faithful[wrapper] = true);
+        faithful
+    }
+
+    /// False for the node that stands for indirect calls.
+    fn holds(&self, node: usize, test: impl Fn(&Shape) -> bool) -> bool {
+        self.shapes.get(node).is_some_and(test)
     }
 
     /// The last node stands for any indirect call.

@@ -1,9 +1,10 @@
 //! Follows one function's control flow until what is known at each block settles.
 
 use super::evaluate::{CALL_TARGETS, Evaluator};
+use super::knowledge::Knowledge;
 use super::shape::*;
 use super::state::{Known, State};
-use super::{Knowledge, tables};
+use super::tables;
 use crate::ir::{Access, Comparison, Variable, Variables};
 use crate::load::Address;
 use crate::mips::instruction::{Alu, Control, Datum, Instruction, Operand, Target, Test};
@@ -40,7 +41,6 @@ struct Lessons {
 pub(super) struct Explorer<'a> {
     knowledge: &'a Knowledge<'a>,
     evaluator: Evaluator<'a>,
-    /// From its entry to the end of its symbol, or to the next known function.
     extent: Range<Address>,
     leaders: BTreeMap<Address, Leader>,
     pending: BTreeSet<Address>,
@@ -266,7 +266,7 @@ impl Explorer<'_> {
             }
             (_, Some(RA)) => self.call(&mut state, at, target),
             (Target::Fixed(address), _) => Transfer::Goto(address),
-            (Target::Register(register), _) => self.jump(&mut state, register, target),
+            (Target::Register(register), _) => self.jump(&mut state, at, register, target),
         };
         match &taken {
             Transfer::Goto(label) => self.arrive(*label, &state, at),
@@ -315,20 +315,21 @@ impl Explorer<'_> {
     }
 
     /// Tells apart the many things that `jr` does.
-    fn jump(&mut self, state: &mut State, register: Variable, target: Known) -> Transfer {
+    fn jump(&mut self, state: &mut State, at: Address, register: Variable, target: Known) -> Transfer {
         let has_frame_pointer = matches!(state.get(FP), Known::Stack(_));
         let is_return = register == RA || target == Known::Entry(RA);
         let may_be_tail_call = register == T9 && state.get(SP) == Known::Stack(0);
         if let Known::Case(case) = target {
-            let table = tables::read(self.knowledge.image, case, &self.extent, &self.lessons.tables);
+            let table =
+                tables::read(self.knowledge.image, case, &self.extent_around(at), &self.lessons.tables);
             // In a tail call, a table of functions is more likely than one of labels.
             if !table.cases.is_empty() && (!may_be_tail_call || table.exact && case.addend != 0) {
                 self.lessons.tables.insert(case.table);
                 self.evaluator.shape.tables.push(table.words);
                 // The guessed table may have been swapped for another array of labels.
                 let is_elsewhere = |label: &Address| table.cases.iter().all(|case| case.1 != *label);
-                if !case.certain && case.addend == 0 && self.labels().iter().any(is_elsewhere) {
-                    return Transfer::Computed { labels: self.labels(), open: !table.constant };
+                if !case.certain && case.addend == 0 && self.labels(at).iter().any(is_elsewhere) {
+                    return Transfer::Computed { labels: self.labels(at), open: !table.constant };
                 }
                 return match table.constant {
                     true if case.latest => Transfer::Switch(table.cases),
@@ -336,7 +337,7 @@ impl Explorer<'_> {
                         labels: sorted(table.cases.iter().map(|case| case.1)),
                         open: false,
                     },
-                    false => Transfer::Computed { labels: self.labels(), open: true },
+                    false => Transfer::Computed { labels: self.labels(at), open: true },
                 };
             }
         }
@@ -353,8 +354,8 @@ impl Explorer<'_> {
             (Known::Stack(0), _) if is_return && !matches!(target, Known::Case(_)) => Transfer::Return,
             (Known::Stack(0), _) if may_be_tail_call => Transfer::TailCall(self.callee(target)),
             (Known::Stack(_), Known::Entry(RA)) => Transfer::Return,
-            (Known::Stack(_), _) => Transfer::Computed { labels: self.labels(), open: true },
-            _ if has_frame_pointer => Transfer::Computed { labels: self.labels(), open: true },
+            (Known::Stack(_), _) => Transfer::Computed { labels: self.labels(at), open: true },
+            _ if has_frame_pointer => Transfer::Computed { labels: self.labels(at), open: true },
             (sp, _) => Transfer::Leave { may_return: sp != Known::Loaded && is_return },
         }
     }
@@ -364,9 +365,16 @@ impl Explorer<'_> {
             && (!may_be_tail_call || self.knowledge.is_merged(self.extent.start, label))
     }
 
-    /// Every place in the function that data or its own code points to.
-    fn labels(&self) -> Vec<Address> {
-        let inside = self.extent.start.offset(4)..self.extent.end.max(self.extent.start.offset(4));
+    /// Code that this function shares with another has its labels in that one.
+    fn extent_around(&self, at: Address) -> Range<Address> {
+        let owner = self.knowledge.entries.range(..=at).next_back().filter(|_| !self.extent.contains(&at));
+        owner.map_or(self.extent.clone(), |&entry| self.knowledge.extent(entry))
+    }
+
+    /// Every place in the function around `at` that data or its own code points to.
+    fn labels(&self, at: Address) -> Vec<Address> {
+        let Range { start, end } = self.extent_around(at);
+        let inside = start.offset(4)..end.max(start.offset(4));
         let in_data = self.knowledge.data_pointers.range(inside).map(|pointer| *pointer.0);
         sorted(in_data.chain(self.lessons.labels.iter().copied()))
     }

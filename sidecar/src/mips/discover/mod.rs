@@ -4,21 +4,19 @@
 
 mod evaluate;
 mod explore;
+mod knowledge;
 pub mod shape;
 mod state;
 mod tables;
 
-use super::decode::decode;
 use super::graph;
-use super::instruction::{Control, Instruction, Target, Test};
 use crate::load::{Address, Image};
 use explore::explore;
+use knowledge::Knowledge;
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use shape::{Callee, Shape};
 use std::collections::{BTreeMap, BTreeSet};
-use std::ops::Range;
-use std::sync::atomic::{AtomicIsize, Ordering};
 
 /// The reachable functions, sorted by address.
 pub struct Discovery {
@@ -34,116 +32,6 @@ pub struct Tangled;
 
 /// Each function of a cycle of tail calls gets a copy of the others, if there are no more than this.
 const LONGEST_MERGED_CYCLE: usize = 8;
-/// In bytes: the longest function that is checked in advance for never returning.
-const LONGEST_ENDLESS: u32 = 2048;
-/// How often each instruction may be looked at, on average. Compilers' output needs about ten.
-const LOOKS_PER_INSTRUCTION: isize = 50;
-const SPARE_LOOKS: isize = 2_000_000;
-
-/// What is known of the whole program while a function is explored.
-struct Knowledge<'a> {
-    image: &'a Image,
-    host_functions: &'a [Address],
-    follows_landing_pads: bool,
-    /// Every word of data that points into code, by its target, with the places that hold it.
-    data_pointers: BTreeMap<Address, Vec<Address>>,
-    /// Where functions start, by more evidence than a pointer.
-    entries: BTreeSet<Address>,
-    never_return: FxHashSet<Address>,
-    /// Functions in a cycle of tail calls, each with the cycle's number. They share their blocks.
-    tail_cycles: FxHashMap<Address, usize>,
-    /// How many more instructions may be looked at.
-    looks_left: AtomicIsize,
-}
-
-impl Knowledge<'_> {
-    /// Returns whether any looks are left.
-    fn spend(&self, looks: usize) -> bool {
-        self.looks_left.fetch_sub(looks as isize, Ordering::Relaxed) >= looks as isize
-    }
-
-    fn is_translatable(&self, address: Address) -> bool {
-        self.image.is_code(address) && !self.host_functions.contains(&address)
-    }
-
-    fn is_merged(&self, function: Address, other: Address) -> bool {
-        function == other
-            || self
-                .tail_cycles
-                .get(&function)
-                .is_some_and(|cycle| self.tail_cycles.get(&other) == Some(cycle))
-    }
-
-    fn extent(&self, entry: Address) -> Range<Address> {
-        let size =
-            self.image.symbols_at(entry).iter().map(|symbol| symbol.size).max().filter(|&size| size > 0);
-        let next = self.entries.range(entry.offset(1)..).next();
-        entry
-            ..size.map_or(next.copied().unwrap_or(Address(u32::MAX)), |size| {
-                Address(entry.0.saturating_add(size))
-            })
-    }
-
-    fn landing_pad(&self, return_address: Address) -> Option<Address> {
-        let (pads, call) = (&self.image.landing_pads, return_address.offset(-1));
-        let last = pads[..pads.partition_point(|pad| pad.calls.start <= call)].last()?;
-        (self.follows_landing_pads && last.calls.contains(&call)).then_some(last.pad)
-    }
-
-    /// Returns the functions that are now known never to return.
-    fn learn_endless<'s>(&mut self, shapes: impl Iterator<Item = &'s Shape>) -> FxHashSet<Address> {
-        let mut unsure: Vec<&Shape> =
-            shapes.filter(|shape| !self.never_return.contains(&shape.entry)).collect();
-        let (mut suspects, mut learnt) = (unsure.clone(), FxHashSet::default());
-        loop {
-            let endless = suspects
-                .iter()
-                .filter(|shape| !shape.may_return(|callee| self.never_return.contains(&callee)));
-            let endless: FxHashSet<Address> = endless.map(|shape| shape.entry).collect();
-            if endless.is_empty() {
-                return learnt;
-            }
-            unsure.retain(|shape| !endless.contains(&shape.entry));
-            suspects = unsure
-                .iter()
-                .copied()
-                .filter(|shape| shape.direct_callees().any(|callee| endless.contains(&callee)))
-                .collect();
-            self.never_return.extend(&endless);
-            learnt.extend(endless);
-        }
-    }
-
-    /// Whether a function has no jump through a register, as `abort` and its like have none.
-    fn looks_endless(&self, entry: Address) -> bool {
-        let is_jump = |instruction| {
-            matches!(
-                instruction,
-                Instruction::Control(Control { target: Target::Register(_), link: None, .. })
-            )
-        };
-        let extent = self.extent(entry);
-        extent.end.0 - entry.0 < LONGEST_ENDLESS
-            && !(entry.0..extent.end.0).step_by(4).any(|at| is_jump(self.fetch(Address(at))))
-    }
-
-    fn fetch(&self, at: Address) -> Instruction {
-        self.image
-            .word(at)
-            .filter(|_| self.image.is_code(at))
-            .map_or(Instruction::Illegal, |word| decode(word, at))
-    }
-
-    /// Whether a pointer to an address that nothing else marks could be a function's.
-    fn could_start_function(&self, address: Address) -> bool {
-        let symbols = &self.image.symbols;
-        let before = symbols[..symbols.partition_point(|symbol| symbol.address < address)].last();
-        let instruction = |back: i32| self.fetch(address.offset(-4 * back));
-        before.is_none_or(|symbol| address.0 - symbol.address.0 >= symbol.size)
-            && (matches!(instruction(1), Instruction::Nop | Instruction::Illegal | Instruction::Trap { .. })
-                || matches!(instruction(2), Instruction::Control(Control { test: Test::Always, .. })))
-    }
-}
 
 struct Search<'a> {
     knowledge: Knowledge<'a>,
@@ -162,21 +50,7 @@ pub fn discover(
     host_functions: &[Address],
     follows_landing_pads: bool,
 ) -> Result<Discovery, Tangled> {
-    let listed =
-        image.symbols.iter().map(|symbol| symbol.address).chain(image.function_starts.iter().copied());
-    let entries: BTreeSet<Address> =
-        listed.chain(roots.iter().copied()).filter(|&entry| image.is_code(entry)).collect();
-    let instructions: u32 = image.code.iter().map(|code| (code.end.0 - code.start.0) / 4).sum();
-    let knowledge = Knowledge {
-        image,
-        host_functions,
-        follows_landing_pads,
-        data_pointers: data_pointers(image),
-        entries,
-        never_return: FxHashSet::default(),
-        tail_cycles: FxHashMap::default(),
-        looks_left: (SPARE_LOOKS + LOOKS_PER_INSTRUCTION * instructions as isize).into(),
-    };
+    let knowledge = Knowledge::new(image, roots, host_functions, follows_landing_pads);
     let mut search = Search {
         knowledge,
         shapes: BTreeMap::new(),
@@ -221,18 +95,6 @@ pub fn discover(
 
 fn guesses(shape: &Shape) -> impl Iterator<Item = Address> {
     shape.calls().filter_map(|call| if let Callee::Indirect(guess) = call.0 { guess } else { None })
-}
-
-fn data_pointers(image: &Image) -> BTreeMap<Address, Vec<Address>> {
-    let mut pointers = BTreeMap::<_, Vec<_>>::new();
-    for range in &image.data {
-        for at in (range.start.0.next_multiple_of(4)..range.end.0).step_by(4).map(Address) {
-            if let Some(target) = image.word(at).map(Address).filter(|&target| image.is_code(target)) {
-                pointers.entry(target).or_default().push(at);
-            }
-        }
-    }
-    pointers
 }
 
 impl Search<'_> {
@@ -295,19 +157,8 @@ impl Search<'_> {
             let members: Vec<Address> = cycle.iter().map(|&member| entries[member]).collect();
             if members.len() > LONGEST_MERGED_CYCLE {
                 self.trampolined.extend(members);
-                continue;
-            }
-            let joined: Vec<usize> =
-                members.iter().filter_map(|member| knowledge.tail_cycles.get(member).copied()).collect();
-            let number = knowledge.tail_cycles.values().max().map_or(0, |last| last + 1);
-            let earlier = knowledge
-                .tail_cycles
-                .iter()
-                .filter(|(_, cycle)| joined.contains(cycle))
-                .map(|(entry, _)| *entry);
-            for member in earlier.chain(members).collect::<Vec<_>>() {
-                knowledge.tail_cycles.insert(member, number);
-                stale.insert(member);
+            } else {
+                stale.extend(knowledge.merge(members));
             }
         }
 

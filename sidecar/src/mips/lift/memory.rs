@@ -45,19 +45,12 @@ impl Lifter<'_> {
         }
     }
 
-    pub(super) fn load(
-        &mut self,
-        datum: Datum,
-        base: Variable,
-        offset: Operand,
-        note: Note,
-        rest: &[Step],
-    ) -> Option<Address> {
+    pub(super) fn load(&mut self, datum: Datum, base: Variable, offset: Operand, note: Note) {
         let access = datum.access();
         let value = if let Some(variable) = self.frame.saved_copy(note).or(self.promoted(access, note)) {
             self.builder.get(variable)
         } else if let Datum::Part { left, register } = datum {
-            return self.load_part(left, register, base, offset, rest);
+            return self.load_part(left, register, base, offset);
         } else {
             let (base, offset) = self.address(base, offset);
             let mut safe = note.frame_offset().is_some();
@@ -75,21 +68,13 @@ impl Lifter<'_> {
             Datum::Float(fpr) => self.set_float(fpr.number, value),
             Datum::Int(_, register) | Datum::Part { register, .. } => self.set(register, value),
         }
-        None
     }
 
-    pub(super) fn store(
-        &mut self,
-        datum: Datum,
-        base: Variable,
-        offset: Operand,
-        note: Note,
-        rest: &[Step],
-    ) -> Option<Address> {
+    pub(super) fn store(&mut self, datum: Datum, base: Variable, offset: Operand, note: Note) {
         let (value, register) = match datum {
             Datum::Int(_, register) => (self.get(register), register),
             Datum::Float(fpr) => (self.get_float(fpr.number, fpr.ty), single(fpr.number)),
-            Datum::Part { left, register } => return self.store_part(left, register, base, offset, rest),
+            Datum::Part { left, register } => return self.store_part(left, register, base, offset),
         };
         let reaches_memory = if self.frame.is_save(datum, note) {
             self.frame.really_saved.contains(register)
@@ -100,7 +85,6 @@ impl Lifter<'_> {
             let (base, offset) = self.address(base, offset);
             self.builder.store(datum.access(), base, offset, value);
         }
-        None
     }
 
     /// Returns whether memory must be written as well.
@@ -138,8 +122,8 @@ impl Lifter<'_> {
     }
 
     /// Finds the other half of an unaligned access, if the two can be done now as one. Returns its
-    /// address and the word's offset.
-    fn partner(&self, first: Instruction, rest: &[Step]) -> Option<(Address, i32)> {
+    /// address and the whole access.
+    pub(super) fn partner(&self, first: Instruction, rest: &[Step]) -> Option<(Address, Instruction)> {
         let (Instruction::Load { datum, base, offset } | Instruction::Store { datum, base, offset }) = first
         else {
             return None;
@@ -150,13 +134,15 @@ impl Lifter<'_> {
         let is_load = matches!(first, Instruction::Load { .. });
         let other_offset = offset as i32 + if left == self.plan.image.big_endian { 3 } else { -3 };
         let start = other_offset.min(offset as i32);
-        let (datum, offset) =
-            (Datum::Part { left: !left, register }, Operand::Immediate(other_offset as u32));
-        let wanted = if is_load {
-            Instruction::Load { datum, base, offset }
-        } else {
-            Instruction::Store { datum, base, offset }
+        let access = |datum, offset: i32| {
+            let offset = Operand::Immediate(offset as u32);
+            if is_load {
+                Instruction::Load { datum, base, offset }
+            } else {
+                Instruction::Store { datum, base, offset }
+            }
         };
+        let wanted = access(Datum::Part { left: !left, register }, other_offset);
         let is_harmless = |step: &Step| {
             let conflicts = match step.instruction {
                 Instruction::Load { .. } if is_load => false,
@@ -176,7 +162,8 @@ impl Lifter<'_> {
                 || is_load && step.instruction.reads(register))
         };
         let next = rest.iter().find(|step| step.instruction == wanted || !is_harmless(step))?;
-        (next.instruction == wanted && !(is_load && base == register)).then_some((next.at, start))
+        (next.instruction == wanted && !(is_load && base == register))
+            .then_some((next.at, access(Datum::Int(Access::I32, register), start)))
     }
 
     /// The address and value of the aligned word that a partial access touches, and how far its bytes move.
@@ -201,46 +188,15 @@ impl Lifter<'_> {
         self.merge(old, new, mask)
     }
 
-    fn load_part(
-        &mut self,
-        left: bool,
-        register: Variable,
-        base: Variable,
-        offset: Operand,
-        rest: &[Step],
-    ) -> Option<Address> {
-        let partner =
-            self.partner(Instruction::Load { datum: Datum::Part { left, register }, base, offset }, rest);
-        let value = if let Some((_, offset)) = partner {
-            let base = self.get(base);
-            self.builder.load(Access::I32, base, offset, Fault::Possible)
-        } else {
-            let ((_, word, shift), old) = (self.partial_access(left, base, offset), self.get(register));
-            self.shift_into(old, word, left, shift)
-        };
-        self.set(register, value);
-        partner.map(|partner| partner.0)
+    fn load_part(&mut self, left: bool, register: Variable, base: Variable, offset: Operand) {
+        let ((_, word, shift), old) = (self.partial_access(left, base, offset), self.get(register));
+        let merged = self.shift_into(old, word, left, shift);
+        self.set(register, merged);
     }
 
-    fn store_part(
-        &mut self,
-        left: bool,
-        register: Variable,
-        base: Variable,
-        offset: Operand,
-        rest: &[Step],
-    ) -> Option<Address> {
-        let partner =
-            self.partner(Instruction::Store { datum: Datum::Part { left, register }, base, offset }, rest);
-        let value = self.get(register);
-        if let Some((_, offset)) = partner {
-            let base = self.get(base);
-            self.builder.store(Access::I32, base, offset, value);
-        } else {
-            let (aligned, word, shift) = self.partial_access(left, base, offset);
-            let merged = self.shift_into(word, value, !left, shift);
-            self.builder.store(Access::I32, aligned, 0, merged);
-        }
-        partner.map(|partner| partner.0)
+    fn store_part(&mut self, left: bool, register: Variable, base: Variable, offset: Operand) {
+        let (value, (aligned, word, shift)) = (self.get(register), self.partial_access(left, base, offset));
+        let merged = self.shift_into(word, value, !left, shift);
+        self.builder.store(Access::I32, aligned, 0, merged);
     }
 }

@@ -120,6 +120,10 @@ impl Lifter<'_> {
             step.instruction.written().iter().for_each(|register| self.set(register, value));
             return None;
         }
+        if let Some((other_half, instruction)) = self.partner(step.instruction, rest) {
+            self.step(&Step { instruction, note: Note::None, ..*step }, &[]);
+            return Some(other_half);
+        }
         match step.instruction {
             Instruction::Alu { op, to, left, right } => self.alu(op, to, left, right, step.note),
             Instruction::Bits { op, to, from } => self.bits(op, to, from),
@@ -131,12 +135,8 @@ impl Lifter<'_> {
             Instruction::Wide { op, signed, left, right } => {
                 return self.wide(op, signed, [left, right], rest);
             }
-            Instruction::Load { datum, base, offset } => {
-                return self.load(datum, base, offset, step.note, rest);
-            }
-            Instruction::Store { datum, base, offset } => {
-                return self.store(datum, base, offset, step.note, rest);
-            }
+            Instruction::Load { datum, base, offset } => self.load(datum, base, offset, step.note),
+            Instruction::Store { datum, base, offset } => self.store(datum, base, offset, step.note),
             Instruction::Linked { stores, register, base, offset } => {
                 self.linked(stores, register, base, offset)
             }
