@@ -128,6 +128,12 @@ impl Explorer<'_> {
     }
 
     fn arrive(&mut self, target: Address, state: &State, source: Address) {
+        if target == self.extent.start && state.get(T9) == Known::Constant(target.0) {
+            // A tail call back to the entry passes what any call does.
+            let mut state = state.clone();
+            state.set(T9, Known::Entry(T9));
+            return self.arrive(target, &state, source);
+        }
         if self.settled {
             return self.confirm(target, state);
         }
@@ -266,7 +272,7 @@ impl Explorer<'_> {
             }
             (_, Some(RA)) => self.call(&mut state, at, target),
             (Target::Fixed(address), _) => Transfer::Goto(address),
-            (Target::Register(register), _) => self.jump(&mut state, at, register, target),
+            (Target::Register(register), _) => self.jump(&state, at, register, target),
         };
         match &taken {
             Transfer::Goto(label) => self.arrive(*label, &state, at),
@@ -315,7 +321,7 @@ impl Explorer<'_> {
     }
 
     /// Tells apart the many things that `jr` does.
-    fn jump(&mut self, state: &mut State, at: Address, register: Variable, target: Known) -> Transfer {
+    fn jump(&mut self, state: &State, at: Address, register: Variable, target: Known) -> Transfer {
         let has_frame_pointer = matches!(state.get(FP), Known::Stack(_));
         let is_return = register == RA || target == Known::Entry(RA);
         let may_be_tail_call = register == T9 && state.get(SP) == Known::Stack(0);
@@ -346,9 +352,6 @@ impl Explorer<'_> {
             (Known::Stack(_), Known::Constant(label))
                 if self.is_own_label(Address(label), may_be_tail_call) =>
             {
-                if label == self.extent.start.0 && register == T9 {
-                    state.set(T9, Known::Entry(T9));
-                }
                 Transfer::Goto(Address(label))
             }
             (Known::Stack(0), _) if is_return && !matches!(target, Known::Case(_)) => Transfer::Return,
