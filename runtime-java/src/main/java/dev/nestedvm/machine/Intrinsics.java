@@ -15,7 +15,8 @@ public final class Intrinsics {
 
   /** Reads an even floating-point register and the one after it. */
   public static double pair(Cpu cpu, int register) {
-    return Double.longBitsToDouble((long) cpu.f[register + 1] << 32 | cpu.f[register] & 0xffffffffL);
+    return Double.longBitsToDouble(
+        (long) cpu.f[register + 1] << 32 | cpu.f[register] & 0xffffffffL);
   }
 
   /** Writes what {@link #pair} reads. */
