@@ -1,5 +1,6 @@
 // A state machine whose twelve states reach each other by tail calls runs in constant stack.
 // @configs gcc-O2 gcc-O2-pic-stripped
+// @full gcc-Os-be
 #include "../test.h"
 
 #define STATE(name, next, salt)                                                                              \

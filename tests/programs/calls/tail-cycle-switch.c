@@ -1,5 +1,6 @@
 // Two functions that tail-call each other share their code, jump tables included.
 // @configs gcc-O2 gcc-O2-pic-stripped
+// @full gcc-Os-be
 // @compiled
 #include "../test.h"
 

@@ -24,6 +24,8 @@ pub struct Evaluator<'a> {
     /// Addresses in [`CALL_TARGETS`] that joins lost track of. They are taken if such a value is used.
     pub lost: Vec<(Variable, Known)>,
     pub uses_lost: Variables,
+    /// Entries of tables of label differences that were used other than in a jump.
+    pub loose_cases: Vec<Case>,
     /// It uses registers or stack that no function can expect on entry.
     pub implausible: bool,
 }
@@ -37,6 +39,7 @@ impl<'a> Evaluator<'a> {
             shape,
             lost: Vec::new(),
             uses_lost: Variables::NONE,
+            loose_cases: Vec::new(),
             implausible: false,
         }
     }
@@ -105,6 +108,7 @@ impl<'a> Evaluator<'a> {
         match value {
             Known::Stack(_) => self.shape.frame.escapes = true,
             Known::Entry(RA) => self.shape.reads_return_address = true,
+            Known::Case(case) if self.image.is_code(Address(case.addend)) => self.loose_cases.push(case),
             Known::Mixed => self.uses_lost.insert(register),
             _ if CALL_TARGETS.contains(register) && !is_tracked => self.take_address(value),
             _ => {}

@@ -92,6 +92,10 @@ pub fn explore(knowledge: &Knowledge, entry: Address, doubtful: bool) -> Option<
                 .is_some_and(|next| *next < words.end)
         });
         if shape.is_open() {
+            for &case in &explorer.evaluator.loose_cases {
+                let table = tables::read(knowledge.image, case, &explorer.extent, &lessons.tables);
+                explorer.lessons.labels.extend(table.cases.iter().map(|case| case.1));
+            }
             explorer
                 .lessons
                 .labels
@@ -112,6 +116,7 @@ impl Explorer<'_> {
         let entry = self.extent.start;
         (self.evaluator.shape, self.settled) = (Shape { entry, ..Shape::default() }, true);
         self.evaluator.uses_lost = Variables::NONE;
+        self.evaluator.loose_cases.clear();
         let mut runs = BTreeMap::new();
         self.pending.insert(entry);
         while let Some(start) = self.pending.pop_first() {
