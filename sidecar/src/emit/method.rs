@@ -195,7 +195,7 @@ impl<'a> Method<'a, '_> {
     fn stub(&mut self, (label, stub): (Label, Stub<'a>)) {
         self.code.bind(label);
         match stub {
-            Stub::Catch(Catch { low, high, .. }, sp, edge) => {
+            Stub::Catch(Catch { low, high, whole_function }, sp, edge) => {
                 self.code.load(self.cpu).swap();
                 self.push(sp);
                 self.code.int(low.0 as i32).int(high.0 as i32).invoke_virtual(
@@ -204,7 +204,13 @@ impl<'a> Method<'a, '_> {
                     &format!("(L{EXCEPTION};III)V"),
                 );
                 self.reload_memory_if(self.needs_memory[edge.target]);
+                let start = self.code.here();
                 self.follow(edge, None);
+                if whole_function {
+                    // The edge may call another piece, which runs on from there.
+                    let end = self.code.here();
+                    self.code.catch([start, end], EXCEPTION, label);
+                }
             }
             Stub::Trap(node, code) => {
                 self.mark(node);

@@ -91,12 +91,11 @@ impl<'a> Analysis<'a> {
     }
 }
 
-fn forces_unwinding(image: &Image, discovery: &Discovery) -> bool {
-    discovery.shapes.iter().any(|shape| {
+/// Whether a program that catches nothing may still walk its stack: for a thread's exit, or a backtrace.
+fn forces_unwinding(image: &Image, Discovery { shapes, .. }: &Discovery) -> bool {
+    shapes.iter().any(|shape| {
         shape.syscalls().any(|kind| matches!(kind, SyscallKind::Spawn(_)))
-            || image
-                .symbols_at(shape.entry)
-                .iter()
-                .any(|symbol| matches!(&*symbol.name, "pthread_exit" | "_Unwind_Backtrace"))
+            || image.symbols_at(shape.entry).iter().any(|symbol| symbol.name == "pthread_exit")
+            || plan::starts_walk(shape, shapes) && !shape.leaves()
     })
 }

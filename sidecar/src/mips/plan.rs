@@ -59,13 +59,7 @@ impl<'a> Plan<'a> {
         direct_tail_calls[indirect].clear();
         let captures = graph::reaching(&direct_tail_calls, |node| plan.holds(node, Shape::stores_context));
         let faithful = plan.faithful_functions(&calls, &captures, all_faithful);
-        // An unwinder saves every register, and calls a function that reads its return address.
-        let starts_walk = |node: usize| {
-            let reads_link =
-                |&callee: &usize| !captures[callee] && plan.holds(callee, |shape| shape.reads_return_address);
-            plan.holds(node, |shape| restored(shape) & S0_TO_S7 == S0_TO_S7)
-                && calls[node].iter().any(reads_link)
-        };
+        let starts_walk = |node: usize| plan.holds(node, |shape| starts_walk(shape, &plan.shapes));
         let walked = graph::reaching(&calls, |node| {
             unwinds
                 && (starts_walk(node) || plan.holds(node, |shape| shape.leaves() || shape.stores_context()))
@@ -198,6 +192,17 @@ fn without_hub(calls: &[Vec<usize>]) -> Vec<Vec<usize>> {
         graph[target].push(target);
     }
     graph
+}
+
+/// An unwinder saves every register, and calls a function that reads its return address.
+pub fn starts_walk(shape: &Shape, shapes: &[Shape]) -> bool {
+    let shape_at =
+        |entry| shapes.binary_search_by_key(&entry, |shape| shape.entry).ok().map(|index| &shapes[index]);
+    shape
+        .direct_callees()
+        .filter_map(shape_at)
+        .any(|callee| callee.reads_return_address && !callee.stores_context())
+        && restored(shape) & S0_TO_S7 == S0_TO_S7
 }
 
 /// Whether it leaves for another frame in a way that `longjmp` and unwinders do not: they load all

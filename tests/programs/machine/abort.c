@@ -1,4 +1,5 @@
 // @configs zig-O2
+// @full gcc-O0 gcc-Os-be zig-O3-be
 // @cflags -UNDEBUG
 // @status 134
 // @stderr dev.nestedvm.AbortFault

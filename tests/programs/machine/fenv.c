@@ -1,5 +1,6 @@
 // Rounding modes and flags through libm, then a trap.
 // @configs gcc-O2
+// @full gcc-O0 gcc-Os-be-stripped
 // @cflags -frounding-math
 // @status 136
 // @stderr dev.nestedvm.ArithmeticFault: floating-point exception: division by zero

@@ -1,4 +1,5 @@
 // @configs zig-O2
+// @full gcc-O0 gcc-Os-be zig-O3-be
 // @status 139
 // @stderr dev.nestedvm.NullPointerFault
 // @stderr .main(

@@ -1,5 +1,6 @@
 // The runtime's own memcpy faults as the C one does.
 // @configs zig-O2
+// @full gcc-O0 gcc-Os-be zig-O3-be
 // @status 139
 // @stderr dev.nestedvm.NullPointerFault
 // @stderr .main(

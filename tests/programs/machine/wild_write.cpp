@@ -1,5 +1,6 @@
 // C++ names are demangled.
 // @configs gcc-O2
+// @full gcc-O0 gcc-Os-be zig-O2
 // @status 139
 // @stderr dev.nestedvm.MemoryFault: address 0xdeadbee0 is outside guest memory
 // @stderr shapes::Box<int>::put(

@@ -124,6 +124,8 @@ impl<'a> Evaluator<'a> {
                 if after < before { Note::Allocate(fixed.then_some(after)) } else { Note::None }
             }
             (_, Known::Stack(_)) => Note::None,
+            // A move to another stack.
+            (_, Known::Entry(_) | Known::Loaded | Known::Constant(_)) => Note::None,
             _ if op == Binary::Subtract || left != FP => Note::Allocate(None),
             _ => Note::None,
         }
