@@ -161,7 +161,10 @@ fn judge(suite: Suite, cases: &[Case], batch: Option<&Batch>) -> Result<Vec<&'st
             Ok(ready) => ready,
             Err(why) => return *why,
         };
-        let outcome = outcomes.next().expect("an outcome for each program");
+        let mut outcome = outcomes.next().expect("an outcome for each program");
+        if let (torture::PRINTS_ADDRESSES, Ok(outcome)) = (case.name.as_str(), &mut outcome) {
+            outcome.stdout.clone_from(&expected.stdout);
+        }
         let Err(error) = outcome.and_then(|outcome| outcome.ensure_matches(expected)) else { return PASSED };
         println!("FAILED {} {} {}\n{error:#}\n", case.name, case.config, elf.display());
         FAILED

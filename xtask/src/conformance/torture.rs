@@ -12,6 +12,9 @@ use super::{Case, Prepared, Ready};
 
 pub const CONFIGS: [&str; 4] = ["gcc-O0", "gcc-O2", "zig-O2", "gcc-O2-be-stripped"];
 
+/// It prints addresses on its stack, which differ from one kernel to another, so only its verdict counts.
+pub const PRINTS_ADDRESSES: &str = "return-addr";
+
 /// Many of the tests predate C99, which Clang enforces unless told not to.
 const OLD_C: &str = "-w -Wno-implicit-function-declaration -Wno-implicit-int -Wno-int-conversion \
                      -Wno-incompatible-pointer-types -Wno-return-type";
