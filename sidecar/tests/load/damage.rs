@@ -1,8 +1,9 @@
 //! Damaged files end in a jar or an error. A panic, a hang or a huge allocation fails these tests.
 
 use crate::{build, without_section_headers};
-use nestedvm::load::{self, Elf, Error, MAX_CODE_BYTES, MAX_FILE_BYTES};
+use nestedvm::load::{self, Address, Elf, Error, Image, MAX_CODE_BYTES, MAX_FILE_BYTES, Segment};
 use nestedvm::package::{Analysis, ClassName, Compression, Layout, Package, Runtime, Settings};
+use nestedvm::translate::{Options, translate};
 use nestedvm_tests::{Result, full};
 use std::{fs, panic};
 
@@ -130,4 +131,28 @@ fn endlessly_nested_debug_information_is_dropped_with_a_warning() -> Result<()> 
     bytes[entries][12..].fill(1);
     assert!(package(&bytes)?.manifest.warnings.iter().any(|warning| warning.contains("debug information")));
     Ok(())
+}
+
+#[test]
+fn functions_that_all_branch_into_each_other_are_refused() {
+    const INSTRUCTIONS: i32 = 20_000;
+    const BEQZ_V0: u32 = 0x1040_0000;
+    const JAL: u32 = 0x0c00_0000;
+    const LOWER_SP: u32 = 0x27bd_fff8;
+    let (start, mut random) = (Address(0x1_0000), fastrand::Rng::with_seed(1));
+    let mut words = Vec::new();
+    for at in (0..INSTRUCTIONS).step_by(2) {
+        let target = random.i32(0..INSTRUCTIONS / 2) * 2;
+        let (call, branch) =
+            (JAL | (start.offset(4 * target).0 >> 2), BEQZ_V0 | ((target - at - 1) as u32 & 0xffff));
+        words.extend([if at % 16 == 0 { call } else { branch }, LOWER_SP]);
+    }
+    let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
+    let size = bytes.len() as u32;
+    let mut image = Image { entry: start, base: start, ..Image::default() };
+    image.code.push(start..start.offset(size as i32));
+    image.segments.push(Segment { start, size, bytes, writable: false });
+    image.function_starts = (0..INSTRUCTIONS).step_by(64).map(|at| start.offset(4 * at + 8)).collect();
+    let error = translate(&image, &Options::default(), &|_, _, _| ()).unwrap_err();
+    assert!(error.to_string().contains("probably damaged"), "{error}");
 }
