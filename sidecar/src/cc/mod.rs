@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 use std::{fs, io};
 
-/// The flags measured to translate best. They come first, so that the user's own override them.
+/// Optimised code with direct calls. These come first, so that the user's own override them.
 const TUNING: &[&str] = &["-O2", "-fno-pic"];
 
 /// What `--library` adds when compiling. The second flag keeps enums that no signature mentions.
