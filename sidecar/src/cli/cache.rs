@@ -1,7 +1,9 @@
-//! The jars that `nestedvm run` keeps: private to the user, bounded, and whole after any crash.
+//! The jars that `run` and `load` keep: private to the user, bounded, and whole after any crash.
 
 use super::outputs::{TEMPORARY_PREFIX, write_beside};
-use super::report::{Failure, Result};
+use super::report::{Failure, Reporter, Result};
+use super::source::Source;
+use nestedvm::package::{Compression, Layout, VERSION, sha256};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 use std::{env, fs, io};
@@ -14,6 +16,12 @@ pub struct Cache {
     folder: PathBuf,
 }
 
+pub struct Jar {
+    pub key: String,
+    pub path: PathBuf,
+    pub bytes: Vec<u8>,
+}
+
 impl Cache {
     pub fn open() -> Result<Cache> {
         let homeless =
@@ -23,14 +31,17 @@ impl Cache {
         Ok(Cache { folder })
     }
 
-    /// The jar for `key`, made by `build` if it is not there.
-    pub fn jar(&self, key: &str, build: impl FnOnce() -> Result<Vec<u8>>) -> Result<PathBuf> {
+    /// The jar for `source`, which is translated if it is not there or is damaged.
+    pub fn jar(&self, source: &Source, bundle_runtime: bool, reporter: &Reporter) -> Result<Jar> {
+        let layout = Layout { bundle_runtime, compression: Compression::None, ..Layout::default() };
+        let key = key(source, &layout).map_err(Failure::at("the nestedvm executable"))?;
         let path = self.folder.join(format!("{key}.jar"));
-        if !mark_used(&path) {
-            store(&path, &build()?).map_err(unusable(&self.folder))?;
-            self.evict().map_err(unusable(&self.folder))?;
+        if let Ok(bytes) = read_whole(&path) {
+            return Ok(Jar { key, path, bytes });
         }
-        Ok(path)
+        let bytes = source.package(&layout, reporter)?.jar;
+        store(&path, &bytes).and_then(|()| self.evict()).map_err(unusable(&self.folder))?;
+        Ok(Jar { key, path, bytes })
     }
 
     /// Removes the least recently used jars, and whatever a crash left behind.
@@ -56,11 +67,28 @@ impl Cache {
     }
 }
 
-/// Says whether the jar exists.
-fn mark_used(path: &Path) -> bool {
-    let marked =
-        fs::File::options().write(true).open(path).and_then(|jar| jar.set_modified(SystemTime::now()));
-    marked.is_ok() || path.is_file()
+/// Builds of one version can differ, so the executable's size and time count too.
+fn key(source: &Source, layout: &Layout) -> io::Result<String> {
+    let executable = env::current_exe()?.metadata()?;
+    let context = format!(
+        "{VERSION} {} {:?} {:?} {layout:?}\0",
+        executable.len(),
+        executable.modified()?,
+        source.settings
+    );
+    Ok(sha256(&[context.as_bytes(), &source.bytes]))
+}
+
+/// Reads a jar, checks the sum of each entry, and marks it as used.
+fn read_whole(path: &Path) -> io::Result<Vec<u8>> {
+    // On Windows this fails while a JVM runs the jar, which then cannot be removed either.
+    let _ = fs::File::options().write(true).open(path).and_then(|jar| jar.set_modified(SystemTime::now()));
+    let bytes = fs::read(path)?;
+    let mut archive = zip::ZipArchive::new(io::Cursor::new(&bytes))?;
+    for index in 0..archive.len() {
+        io::copy(&mut archive.by_index(index)?, &mut io::sink())?;
+    }
+    Ok(bytes)
 }
 
 fn store(path: &Path, jar: &[u8]) -> io::Result<()> {

@@ -4,6 +4,7 @@ mod argfile;
 mod batch;
 mod cache;
 mod inspect;
+mod load;
 mod outputs;
 mod report;
 mod run;
@@ -54,6 +55,9 @@ enum Command {
     Cxx(CompilerArguments),
     /// Translate several files into one folder, for build tools
     Batch(batch::Arguments),
+    /// Send a cached jar to nestedvm-loader
+    #[command(hide = true)]
+    Load(load::Arguments),
     /// Write the runtime's jar, which jars made with --no-runtime need
     Runtime {
         /// The jar to write
@@ -94,6 +98,7 @@ pub fn main(arguments: Vec<OsString>) -> ExitCode {
             Command::Cc(compiler) => return compile(Language::C, compiler),
             Command::Cxx(compiler) => return compile(Language::Cxx, compiler),
             Command::Batch(arguments) => batch::execute(&arguments, sources, &reporter)?,
+            Command::Load(arguments) => load::execute(&arguments, &reporter)?,
             Command::Runtime { output } => {
                 let mut outputs = Outputs::apart_from([]);
                 outputs.stage(&output, RUNTIME.jar().map_err(Failure::at(&output))?)?;

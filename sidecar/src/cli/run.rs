@@ -4,7 +4,6 @@ use super::cache::Cache;
 use super::report::{Failure, Reporter, Result};
 use super::source::{self, Source};
 use clap::ValueHint;
-use nestedvm::package::{Compression, Layout, VERSION, sha256};
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
@@ -107,9 +106,7 @@ impl Guest {
 
 pub fn execute(arguments: &Arguments, reporter: &Reporter) -> Result<ExitCode> {
     let source = Source::read(&arguments.input, &arguments.source)?;
-    let layout = Layout { bundle_runtime: true, compression: Compression::None, ..Layout::default() };
-    let key = cache_key(&source).map_err(Failure::at("the nestedvm executable"))?;
-    let jar = Cache::open()?.jar(&key, || Ok(source.package(&layout, reporter)?.jar))?;
+    let jar = Cache::open()?.jar(&source, true, reporter)?.path;
 
     let home = env::var_os("JAVA_HOME").filter(|home| !home.is_empty());
     let java = home.map_or_else(|| "java".into(), |home| Path::new(&home).join("bin").join("java"));
@@ -121,14 +118,6 @@ pub fn execute(arguments: &Arguments, reporter: &Reporter) -> Result<ExitCode> {
             "cannot start Java: {error}\n  install Java 17 or later, and put it on PATH or in JAVA_HOME"
         ))
     })
-}
-
-/// Builds of one version can differ, so the executable's size and time count too.
-fn cache_key(source: &Source) -> io::Result<String> {
-    let executable = env::current_exe()?.metadata()?;
-    let context =
-        format!("{VERSION} {} {:?} {:?}\0", executable.len(), executable.modified()?, source.settings);
-    Ok(sha256(&[context.as_bytes(), &source.bytes]))
 }
 
 /// The JVM takes this process's place, so signals and the exit status need no relaying.

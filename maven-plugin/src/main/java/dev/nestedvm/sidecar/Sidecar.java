@@ -13,9 +13,6 @@ import java.util.function.Consumer;
 
 /** Runs the {@code nestedvm} executable and relays what it says. */
 public final class Sidecar {
-  private static final int START_ATTEMPTS = 10;
-  private static final int START_PAUSE_MILLIS = 50;
-
   private final Path executable;
   private final Path scratch;
 
@@ -129,7 +126,7 @@ public final class Sidecar {
 
   private int run(Path argumentFile, Path log) throws IOException, InterruptedException {
     Process process =
-        start(
+        Processes.start(
             new ProcessBuilder(executable.toString(), "batch", "@" + argumentFile.getFileName())
                 .directory(scratch.toFile())
                 .redirectErrorStream(true)
@@ -138,23 +135,6 @@ public final class Sidecar {
       return process.waitFor();
     } finally {
       process.destroy();
-    }
-  }
-
-  /**
-   * A process that another thread forks while the copy is being written holds it open for a moment,
-   * and until then Linux refuses to run it (ETXTBSY).
-   */
-  private static Process start(ProcessBuilder command) throws IOException, InterruptedException {
-    for (int attempt = 1; ; attempt++) {
-      try {
-        return command.start();
-      } catch (IOException e) {
-        if (attempt == START_ATTEMPTS) {
-          throw e;
-        }
-        Thread.sleep(START_PAUSE_MILLIS);
-      }
     }
   }
 }
