@@ -24,9 +24,9 @@ enum Task {
     Demo,
     /// Fetch and compile the C library that an example calls
     Example(example::Args),
-    /// Publish the plugins, the runtime and this machine's sidecar to the local Maven repository
+    /// Publish the plugins, the runtime, the loader and this machine's sidecar to the local Maven repository
     Install(install::Args),
-    /// Write a Maven repository with the plugins, the runtime and sidecars for several platforms
+    /// Write a Maven repository with the plugins, the runtime, the loader and sidecars for several platforms
     Dist(dist::Args),
     /// Measure speed against native code, start-up, translation time and size
     Bench(bench::Args),

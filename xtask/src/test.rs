@@ -14,7 +14,7 @@ type Suite = fn(&Args) -> Result<()>;
 const SUITES: &[(&str, Suite)] = &[
     ("lint", |_| lint::run(&lint::Args::default())),
     ("sidecar", |args| args.command("cargo")?.args(["test", "--package", "nestedvm"]).visibly()),
-    ("runtime", |args| args.maven("runtime-java")),
+    ("runtime", |args| args.maven("runtime-java/parent")),
     ("end-to-end", |args| {
         args.command("cargo")?
             .args(["test", "--no-fail-fast", "-p", "nestedvm-tests", "-p", "xtask"])

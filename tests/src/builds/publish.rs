@@ -1,4 +1,4 @@
-//! Building the plugins and the runtime, and publishing them with the sidecars.
+//! Building the plugins, the runtime and the loader, and publishing them with the sidecars.
 
 use std::env::consts::{ARCH, OS};
 use std::fs;
@@ -8,8 +8,9 @@ use std::process::Command;
 use anyhow::Result;
 use tempfile::TempDir;
 
-use super::{VERSION, Versions};
-use crate::{Run, root};
+use super::{VERSION, Versions, remove};
+use crate::cache::Key;
+use crate::{PathText, Run, list, root};
 
 pub enum Destination<'a> {
     /// Maven's local repository, or a folder that stands for it.
@@ -59,6 +60,17 @@ impl Sidecars {
         fs::copy(executable, self.0.path().join(format!("{classifier}.exe")))?;
         Ok(())
     }
+
+    /// Writes what the loader's jar holds: the version, and each executable with its digest.
+    pub fn write_bundle(&self, folder: &Path) -> Result<()> {
+        fs::create_dir_all(folder)?;
+        for executable in list(self.0.path())? {
+            let copy = folder.join(executable.name());
+            fs::copy(&executable, &copy)?;
+            fs::write(copy.with_extension("digest"), Key::default().with_file(&executable)?.hex())?;
+        }
+        Ok(fs::write(folder.join("version"), VERSION)?)
+    }
 }
 
 /// This machine's classifier, as the plugins spell it.
@@ -83,10 +95,15 @@ pub fn publish(tools: &impl Tools, sidecars: &Sidecars, destination: Destination
             vec!["publish".to_owned(), format!("-Prepository={}", folder.display())],
         ),
     };
-    for module in ["runtime-java", "maven-plugin"] {
+    let bundle = tempfile::tempdir()?;
+    sidecars.write_bundle(bundle.path())?;
+    // Maven would keep the executables of an earlier run.
+    remove(&root().join("runtime-java/loader/target"))?;
+    for module in ["runtime-java/parent", "maven-plugin"] {
         eprintln!("publishing {module}");
         let mut maven = tools.maven(&root().join(module))?;
         maven.args(["-Dmaven.test.skip", &format!("-Drevision={VERSION}")]);
+        maven.arg(format!("-Dsidecars={}", bundle.path().display()));
         maven.args(&maven_arguments).stdout_text()?;
     }
     eprintln!("publishing gradle-plugin and the sidecar");

@@ -15,11 +15,14 @@ fn artifact(repository: &Path, name: &str, ending: &str) -> PathBuf {
     repository.join(format!("dev/nestedvm/{name}/{VERSION}/{name}-{VERSION}{ending}"))
 }
 
-fn artifacts(repository: &Path) -> [PathBuf; 7] {
+fn artifacts(repository: &Path) -> [PathBuf; 10] {
     [
         ("nestedvm-runtime", ".jar"),
         ("nestedvm-runtime", "-sources.jar"),
         ("nestedvm-runtime", "-javadoc.jar"),
+        ("nestedvm-loader", ".jar"),
+        ("nestedvm-loader", "-sources.jar"),
+        ("nestedvm-loader", "-javadoc.jar"),
         ("nestedvm-maven-plugin", ".jar"),
         ("nestedvm-gradle-plugin", ".jar"),
         ("dev.nestedvm.gradle.plugin", ".pom"),

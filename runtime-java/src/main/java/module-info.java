@@ -8,4 +8,6 @@ module dev.nestedvm {
 
   exports dev.nestedvm;
   exports dev.nestedvm.machine;
+
+  uses dev.nestedvm.ElfLoader;
 }

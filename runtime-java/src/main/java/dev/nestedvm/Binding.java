@@ -32,6 +32,18 @@ public final class Binding {
     this.exit = exit;
   }
 
+  /** For a file that was not translated, whose symbols include {@code main}. */
+  Binding(Code code, boolean softFloat, Map<String, Integer> symbols) {
+    this(
+        code,
+        softFloat,
+        symbols.get("main"),
+        symbols.containsKey("free") ? symbols.getOrDefault("malloc", 0) : 0,
+        symbols.containsKey("malloc") ? symbols.getOrDefault("free", 0) : 0,
+        symbols.getOrDefault("exit", 0));
+    this.symbols = symbols;
+  }
+
   boolean defines(String name) {
     if (symbols == null) {
       symbols = readSymbols();

@@ -280,12 +280,25 @@ public final class GuestConfig {
      * Shows a translated program as a file that the guest can execute.
      *
      * @param guestPath its absolute path, such as {@code /bin/sh}
-     * @param code an instance of the generated class whose name ends in {@code _Code}
+     * @param code an instance of the generated class whose name ends in {@code _Code}, or {@link
+     *     Elf#code}
      * @return this builder
      */
     public Builder program(String guestPath, Code code) {
       String at = absolute(guestPath);
       settings.mounts.put(at, new ProgramNode(at, Executable.of(code)));
+      return this;
+    }
+
+    /**
+     * Lets the guest have code translated, where by default what it executes or opens with {@code
+     * dlopen} is interpreted. The translator is a host process, outside the memory limit.
+     *
+     * @param loader such as {@link ElfLoader#find}
+     * @return this builder
+     */
+    public Builder loader(ElfLoader loader) {
+      settings.loader = Objects.requireNonNull(loader);
       return this;
     }
 

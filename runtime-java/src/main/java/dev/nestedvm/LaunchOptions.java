@@ -54,11 +54,13 @@ final class LaunchOptions {
             config.environment(left, setting);
           }
         }
-        case "sandbox", "statistics", "trace" -> {
+        case "loader", "sandbox", "statistics", "trace" -> {
           if (!value.equals("true") && !value.equals("false")) {
             throw new IllegalArgumentException("expected true or false");
           } else if (name.equals("trace") && value.equals("true")) {
             config.trace(System.err);
+          } else if (name.equals("loader") && value.equals("true")) {
+            config.loader(installedLoader());
           }
         }
         case "sidecar",
@@ -67,13 +69,22 @@ final class LaunchOptions {
         // A misspelt restriction must not leave the program free.
         default ->
             throw new IllegalArgumentException(
-                "no such option; there are argv0, directory, env, memory, mount, mountReadOnly,"
-                    + " network, sandbox, stack, statistics and trace");
+                "no such option; there are argv0, directory, env, loader, memory, mount,"
+                    + " mountReadOnly, network, sandbox, stack, statistics and trace");
       }
     } catch (IllegalArgumentException e) {
       throw new IllegalArgumentException(
           "-D" + PREFIX + name + "=" + value + ": " + e.getMessage());
     }
+  }
+
+  private static ElfLoader installedLoader() {
+    ElfLoader loader = ElfLoader.find();
+    if (loader instanceof InterpretingLoader) {
+      throw new IllegalArgumentException(
+          "nestedvm-loader is not on the class path; name it and the program's jar with -cp");
+    }
+    return loader;
   }
 
   private static void allow(GuestConfig.Builder config, String value) {

@@ -10,6 +10,7 @@
  *   <li>{@link dev.nestedvm.GuestConfig} says what it may use, and a {@link
  *       dev.nestedvm.GuestException} why it stopped.
  *   <li>{@link dev.nestedvm.Snapshot} and {@link dev.nestedvm.Pool} make many instances of one.
+ *   <li>An {@link dev.nestedvm.ElfLoader} loads a file that was not translated beforehand.
  * </ul>
  */
 package dev.nestedvm;

@@ -2,8 +2,10 @@ package dev.nestedvm.kernel;
 
 import static dev.nestedvm.kernel.signal.Signal.SIGKILL;
 
+import dev.nestedvm.kernel.exec.Exec;
 import dev.nestedvm.kernel.exec.Executable;
 import dev.nestedvm.kernel.exec.Loader;
+import dev.nestedvm.kernel.exec.Translations;
 import dev.nestedvm.kernel.fs.FileTree;
 import dev.nestedvm.kernel.io.Descriptors;
 import dev.nestedvm.kernel.io.Pipe;
@@ -79,6 +81,7 @@ public final class Instance {
   private FileTree files;
   private Network network;
   private Futexes futexes;
+  private Translations translations;
   private Alarms alarms;
   private HostSignals hostSignals;
 
@@ -114,8 +117,9 @@ public final class Instance {
       environment.add(Call.encode(variable.getKey() + "=" + variable.getValue()));
     }
     Task task = new Task(first, first.id);
+    Executable linker = code.interpretedFile() == null ? null : Exec.firstLinker(task, executable);
     try {
-      new Loader(this, executable, null, argv, environment).install(task);
+      new Loader(this, executable, linker, argv, environment).install(task);
     } catch (Errno e) {
       throw Loader.explain(this, executable, e);
     }
@@ -177,6 +181,13 @@ public final class Instance {
       futexes = new Futexes();
     }
     return futexes;
+  }
+
+  public Translations translations() {
+    if (translations == null) {
+      translations = new Translations();
+    }
+    return translations;
   }
 
   public Alarms alarms(Task current) {

@@ -1,5 +1,6 @@
 package dev.nestedvm.kernel;
 
+import dev.nestedvm.ElfLoader;
 import dev.nestedvm.kernel.fs.Node;
 import dev.nestedvm.kernel.net.Grant;
 import java.io.InputStream;
@@ -30,6 +31,9 @@ public final class Settings {
   public InputStream stdin;
   public OutputStream stdout;
   public OutputStream stderr;
+
+  /** Translates what the guest executes; null to interpret it. */
+  public ElfLoader loader;
 
   /** Streams that are not set are the JVM's own. */
   public boolean hostStreams;
@@ -80,6 +84,7 @@ public final class Settings {
     copy.stdin = stdin;
     copy.stdout = stdout;
     copy.stderr = stderr;
+    copy.loader = loader;
     copy.hostStreams = hostStreams;
     copy.pipedStreams = pipedStreams;
     copy.hostFiles = hostFiles;

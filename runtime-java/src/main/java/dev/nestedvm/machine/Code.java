@@ -51,9 +51,14 @@ public abstract class Code {
     this.flags = flags;
   }
 
-  /** Returns code with no compiled functions, which runs any ELF file in the interpreter. */
-  public static Code interpreted(int base, int loadBias) {
-    return Interpreted.at(base, loadBias);
+  /** Returns code with no compiled functions, which runs an ELF file in the interpreter. */
+  public static Code interpreted(int base, int loadBias, byte[] file) {
+    return Interpreted.at(base, loadBias, file);
+  }
+
+  /** Returns the whole ELF file of code that was not translated, otherwise null. */
+  public byte[] interpretedFile() {
+    return null;
   }
 
   /**
@@ -160,13 +165,21 @@ public abstract class Code {
 
   /** Code with no compiled functions. */
   static final class Interpreted extends Code {
-    private Interpreted(int base, int loadBias) {
+    private final byte[] file;
+
+    private Interpreted(int base, int loadBias, byte[] file) {
       super(ABI, base, loadBias, FAITHFUL);
+      this.file = file;
     }
 
     /** Typed as {@code Code}, so that verifying {@code Code} does not load this class. */
-    static Code at(int base, int loadBias) {
-      return new Interpreted(base, loadBias);
+    static Code at(int base, int loadBias, byte[] file) {
+      return new Interpreted(base, loadBias, file);
+    }
+
+    @Override
+    public byte[] interpretedFile() {
+      return file;
     }
 
     @Override

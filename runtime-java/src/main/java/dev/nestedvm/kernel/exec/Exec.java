@@ -30,12 +30,12 @@ public final class Exec {
   private static final int HEADER = 256;
   private static final int DEEPEST_SCRIPT = 4;
 
-  private final Call call;
+  private final Task task;
   private final Lookup lookup;
   private final List<String> arguments;
 
-  private Exec(Call call, Lookup lookup, List<String> arguments) {
-    this.call = call;
+  private Exec(Task task, Lookup lookup, List<String> arguments) {
+    this.task = task;
     this.lookup = lookup;
     this.arguments = arguments;
   }
@@ -56,16 +56,42 @@ public final class Exec {
       arguments.add("");
     }
     Executable program;
-    Executable linker = null;
     try (Lookup lookup = new Lookup(call.task)) {
-      Exec exec = new Exec(call, lookup, arguments);
-      program = exec.find(directory, path, flags, 0);
-      if (program.dynamicLinker() != null) {
-        linker = exec.find(Lookup.AT_FDCWD, program.dynamicLinker(), 0, DEEPEST_SCRIPT);
-      }
+      program = new Exec(call.task, lookup, arguments).find(directory, path, flags, 0);
     }
-    replace(call.task, new Loader(call.task.instance, program, linker, arguments, environment));
+    Executable linker = linkerFor(call.task, program);
+    Instance instance = call.task.instance;
+    if (instance.settings.loader != null
+        && linker == null
+        && program.code.interpretedFile() != null) {
+      program = instance.translations().of(program, call.task);
+    }
+    replace(call.task, new Loader(instance, program, linker, arguments, environment));
     throw new Unwind();
+  }
+
+  /** Like {@link #linkerFor}, for an instance's first program, so it fails in Java's terms. */
+  public static Executable firstLinker(Task task, Executable program) {
+    try {
+      return linkerFor(task, program);
+    } catch (IOException | Errno e) {
+      throw new IllegalArgumentException(
+          "cannot start a dynamically linked program: the guest cannot execute "
+              + Call.decode(program.dynamicLinker())
+              + "; mount the folder that has it and the libraries",
+          e);
+    }
+  }
+
+  /** The dynamic linker that a program asks for, from the guest's files, or null. */
+  private static Executable linkerFor(Task task, Executable program) throws IOException {
+    if (program.dynamicLinker() == null) {
+      return null;
+    }
+    try (Lookup lookup = new Lookup(task)) {
+      return new Exec(task, lookup, List.of())
+          .find(Lookup.AT_FDCWD, program.dynamicLinker(), 0, DEEPEST_SCRIPT);
+    }
   }
 
   private static List<String> strings(Call call, int vector) {
@@ -87,7 +113,7 @@ public final class Exec {
     }
     Errno.require(node.type() == Stat.REGULAR, node.type() == Stat.LINK ? ELOOP : EACCES);
     node.checkAccess(1);
-    OpenFile file = node.open(call.task, O_RDONLY, 0).retain();
+    OpenFile file = node.open(task, O_RDONLY, 0).retain();
     byte[] header = new byte[HEADER];
     try {
       file.readFully(0, header, 0, HEADER);
@@ -109,7 +135,7 @@ public final class Exec {
 
   /** Compiled code if the file is one that has been translated, otherwise the interpreter. */
   private Executable binary(OpenFile file, String path) throws IOException {
-    Instance instance = call.task.instance;
+    Instance instance = task.instance;
     Stat stat = file.stat();
     Errno.require(stat.size <= Math.min(instance.memory.limit, 1 << 30), ENOMEM);
     List<Object> version = List.of(path, stat.inode, stat.size, stat.changed);

@@ -46,7 +46,7 @@ public final class Executable {
   /** What /proc/self/exe points to. */
   public final String path;
 
-  private final ByteBuffer elf;
+  final ByteBuffer elf;
 
   /** A program header. */
   static final class Segment {
@@ -63,11 +63,14 @@ public final class Executable {
     this.path = path;
     elf = ByteBuffer.wrap(file).order(bigEndian() ? ByteOrder.BIG_ENDIAN : ByteOrder.LITTLE_ENDIAN);
     int bias = elf.getShort(16) == ET_DYN ? POSITION_INDEPENDENT_BIAS : 0;
-    this.code = code != null ? code : Code.interpreted(start() + bias, bias);
+    this.code = code != null ? code : Code.interpreted(start() + bias, bias, file);
   }
 
-  /** A translated program. */
+  /** The program that has this code. */
   public static Executable of(Code code) {
+    if (code.interpretedFile() != null) {
+      return new Executable(code.interpretedFile(), code, "/proc/programs/program");
+    }
     String name = stem(code.getClass()).toLowerCase(Locale.ROOT);
     return new Executable(image(code), code, "/proc/programs/" + Call.encode(name));
   }
@@ -89,6 +92,10 @@ public final class Executable {
       }
       return cell[0];
     }
+  }
+
+  public Code code() {
+    return code;
   }
 
   /** The same program under another name. */
