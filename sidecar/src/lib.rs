@@ -5,6 +5,7 @@ pub mod cc;
 pub mod classfile;
 mod emit;
 mod ir;
+mod java;
 mod layout;
 pub mod load;
 mod mips;

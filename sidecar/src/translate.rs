@@ -7,6 +7,8 @@ use rayon::prelude::*;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
+pub use crate::java::Written as Class;
+
 /// The version of the interface between generated code and the runtime.
 pub const ABI: u32 = 1;
 
@@ -25,16 +27,6 @@ pub struct Options {
     pub positions: bool,
     /// Print this function's IR and bytecode into [`Translation::listing`].
     pub list: Option<Address>,
-}
-
-/// A generated class.
-#[derive(Debug)]
-pub struct Class {
-    /// In internal form.
-    pub name: String,
-    pub bytes: Vec<u8>,
-    /// Java line number `n` in this class stands for guest address `positions[n - 1]`.
-    pub positions: Vec<Address>,
 }
 
 /// A translated function.

@@ -7,11 +7,11 @@ mod bind;
 mod ctype;
 mod dwarf;
 mod globals;
-mod java;
 
 pub use globals::Kind;
 
 use crate::classfile::LimitError;
+use crate::java;
 use crate::load::{self, Address, Elf, Image};
 use bind::{Classes, Startup};
 use ctype::Interface;

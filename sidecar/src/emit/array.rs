@@ -1,12 +1,17 @@
 //! Keeps a local copy of `cpu.mem`, loaded again wherever memory may have grown and the copy is needed.
 
 use super::method::Method;
-use super::names::CPU;
-use crate::classfile::Local;
+use super::names::cpu;
 use crate::ir::{Block, Effect, Op, Table, Value};
+use crate::java::{Expression, Type};
 use crate::layout::Piece;
 
-impl Method<'_, '_> {
+/// The array itself.
+pub fn current_memory() -> Expression {
+    cpu().field("mem", Type::BYTE.array())
+}
+
+impl Method<'_> {
     /// By block: whether it reads the copy of `cpu.mem` before that is loaded again.
     pub(super) fn memory_needs(&self, piece: &Piece) -> Table<Block, bool> {
         let (function, flow) = (&self.layout.function, &self.layout.flow);
@@ -36,15 +41,14 @@ impl Method<'_, '_> {
         }
     }
 
-    pub(super) fn memory(&mut self) -> Local {
-        let kind = self.code.kind("[B");
-        *self.memory.get_or_insert_with(|| self.code.new_local(kind))
+    pub(super) fn memory(&mut self) -> Expression {
+        self.named("mem", Type::BYTE.array())
     }
 
     pub(super) fn reload_memory_if(&mut self, needed: bool) {
         if needed {
             let memory = self.memory();
-            self.code.load(self.cpu).get_field(CPU, "mem", "[B").store(memory);
+            self.add(memory.assign(current_memory()));
         }
     }
 

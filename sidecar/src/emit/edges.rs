@@ -1,151 +1,154 @@
 //! Ends blocks: branches, the copies on their edges, and the crossings between pieces.
 
-use super::method::{EXCEPTION, Method, Stub};
+use super::method::Method;
+use super::names::cpu;
 use super::pieces::FrameClass;
-use crate::classfile::Label;
-use crate::ir::{Block, Edge, Exit, Op, Type, Value};
+use crate::ir::{self, Block, Edge, Op};
+use crate::java::{Exit, Expression, Node, Path, Type};
 use crate::layout::{Layout, Piece, Pieces, Slot, Storage};
 
-impl<'a> Method<'a, '_> {
-    pub(super) fn exit(&mut self, block: Block, next: Option<Block>) {
+/// A copy that an edge has yet to make.
+struct Move {
+    target: Slot,
+    source: Expression,
+    reads: Vec<Slot>,
+}
+
+fn label(label: i32) -> Expression {
+    Expression::int(label.cast_unsigned())
+}
+
+impl Method<'_> {
+    pub(super) fn exit(&mut self, block: Block) -> Exit {
         let data = &self.layout.function.blocks[block];
-        match (&data.exit, data.operand) {
-            (Exit::Branch, Some(condition)) => {
-                // Jump along the edge that needs no code of its own, and fall into the other.
-                let cost = |edge: &Edge| (!self.is_plain(edge), Some(edge.target) == next);
-                let jumps_if = cost(&data.edges[0]) < cost(&data.edges[1]);
-                let (jumped, other) =
-                    (&data.edges[usize::from(!jumps_if)], &data.edges[usize::from(jumps_if)]);
-                let target = self.label(jumped, true);
-                self.branch(condition, jumps_if, target);
-                self.follow(other, next.filter(|_| self.is_plain(jumped)));
-                self.finish_edge(jumped, target, next);
+        let operand = || data.operand.expect("this exit has an operand");
+        match &data.exit {
+            ir::Exit::Jump | ir::Exit::Catch(_) => self.follow(&data.edges[0]),
+            ir::Exit::Branch => {
+                let condition = self.condition(operand());
+                Exit::Branch(condition, Box::new([0, 1].map(|index| self.edge(&data.edges[index]))))
             }
-            (Exit::Switch(cases), Some(key)) => {
-                let flow = &self.layout.flow;
-                let is_forward = |edge: &Edge| !flow.is_back_edge(block, edge.target);
-                let labels: Vec<Label> =
-                    data.edges.iter().map(|edge| self.label(edge, is_forward(edge))).collect();
-                self.push(key);
-                self.code.switch(
-                    &cases.iter().map(|&(key, edge)| (key, labels[edge as usize])).collect::<Vec<_>>(),
-                    labels[0],
-                );
-                data.edges.iter().zip(labels).for_each(|(edge, label)| self.finish_edge(edge, label, None));
+            ir::Exit::Switch(cases) => {
+                let key = self.value(operand());
+                Exit::Switch(key, cases.clone(), data.edges.iter().map(|edge| self.edge(edge)).collect())
             }
-            (&Exit::Catch(catch), Some(sp)) => {
-                let stub = Stub::Catch(catch, sp, &data.edges[1]);
-                if catch.whole_function {
-                    self.outermost_catch = Some((self.code.here(), stub));
-                } else if let Some(range) = self.last_call.take() {
-                    let handler = self.later(stub);
-                    self.code.catch(range, EXCEPTION, handler);
+            ir::Exit::Throw => Exit::Throw(self.value(operand())),
+            ir::Exit::Return if self.index == 0 => {
+                Exit::Return(data.operand.map(|result| self.value(result)))
+            }
+            ir::Exit::Return => {
+                if let Some(result) = data.operand {
+                    let assignment = self.frame_field(None).assign(self.value(result));
+                    self.add(assignment);
                 }
-                self.follow(&data.edges[0], next);
+                Exit::Return(Some(label(Pieces::RETURN)))
             }
-            (Exit::Throw, Some(exception)) => {
-                self.push(exception);
-                self.code.throw();
-            }
-            (Exit::Return, result) if self.index > 0 => {
-                result
-                    .into_iter()
-                    .for_each(|result| self.frame_field(None, Some(&|method| method.push(result))));
-                self.code.int(Pieces::RETURN).return_value();
-            }
-            (Exit::Return, Some(result)) => {
-                self.push(result);
-                self.code.return_value();
-            }
-            (Exit::Return, None) => _ = self.code.return_void(),
-            _ => self.follow(&data.edges[0], next),
         }
     }
 
-    /// The copies that an edge must make.
-    fn moves(&self, edge: &'a Edge) -> impl DoubleEndedIterator<Item = (Slot, Value)> + use<'a> {
-        let Layout { function, variables, .. } = self.layout;
-        let pairs = function.blocks[edge.target].parameters.iter().zip(&edge.arguments);
-        pairs.filter_map(|(&parameter, &argument)| {
-            let slot = variables.slot(parameter)?;
-            (variables.slot(argument) != Some(slot) && function.op(argument) != Op::Undefined)
-                .then_some((slot, argument))
-        })
+    fn edge(&mut self, edge: &Edge) -> Path {
+        self.path(|method| method.follow(edge))
     }
 
-    fn is_plain(&self, edge: &'a Edge) -> bool {
-        self.layout.pieces.of_block[edge.target] == self.index && self.moves(edge).next().is_none()
-    }
-
-    fn label(&mut self, edge: &'a Edge, may_be_direct: bool) -> Label {
-        if may_be_direct && self.is_plain(edge) { self.labels[&edge.target] } else { self.code.new_label() }
-    }
-
-    /// An edge's own code stays beside its branch, since HotSpot takes any backward jump for a loop.
-    fn finish_edge(&mut self, edge: &'a Edge, label: Label, next: Option<Block>) {
-        if self.labels.get(&edge.target) != Some(&label) {
-            self.code.bind(label);
-            self.follow(edge, next);
-        }
-    }
-
-    pub(super) fn follow(&mut self, edge: &'a Edge, next: Option<Block>) {
-        // All sources are read before any target is written.
-        for (slot, source) in self.moves(edge) {
-            self.start_write(slot);
-            self.push(source);
-        }
-        self.moves(edge).rev().for_each(|(slot, _)| self.finish_write(slot));
-
+    pub(super) fn follow(&mut self, edge: &Edge) -> Exit {
+        self.copy_arguments(edge);
         let pieces = &self.layout.pieces;
         let piece = pieces.of_block[edge.target];
-        match (pieces.labels[edge.target].filter(|_| piece != self.index), &self.frame, self.route) {
-            (Some(label), Some((frame, class)), Some((route, next))) => {
-                let (owner, name) = class.piece(piece);
-                self.code.load(self.cpu).load(*frame).int(label);
-                self.code.invoke_static(&owner, &name, &class.piece_descriptor()).store(next).goto(route);
+        match (pieces.labels[edge.target].filter(|_| piece != self.index), &self.frame) {
+            (Some(target), Some(frame)) if self.index == 0 => {
+                self.call_piece(frame.piece(piece), label(target))
             }
-            (Some(label), ..) => _ = self.code.int(label).return_value(),
-            _ if Some(edge.target) == next => {}
-            _ => _ = self.code.goto(self.labels[&edge.target]),
+            (Some(target), _) => Exit::Return(Some(label(target))),
+            (None, _) => Exit::Goto(self.places[&edge.target]),
         }
     }
 
-    pub(super) fn entries(&self, piece: &Piece) -> impl Iterator<Item = (i32, Label)> {
-        piece.labels.clone().zip(piece.entries.iter().map(|entry| self.labels[entry]))
+    /// Writes no variable that another copy has yet to read.
+    fn copy_arguments(&mut self, edge: &Edge) {
+        let Layout { function, trees, variables, .. } = self.layout;
+        let mut moves = Vec::new();
+        for (&parameter, &argument) in function.blocks[edge.target].parameters.iter().zip(&edge.arguments) {
+            if let Some(target) = variables.slot(parameter)
+                && variables.slot(argument) != Some(target)
+                && function.op(argument) != Op::Undefined
+            {
+                let mut reads = Vec::new();
+                trees.leaves(function, &[argument], &mut |value| reads.extend(variables.slot(value)));
+                reads.retain(|&slot| slot != target);
+                moves.push(Move { target, source: self.value(argument), reads });
+            }
+        }
+        let mut saved = 0;
+        while !moves.is_empty() {
+            let is_free = |this: &Move| moves.iter().all(|other| !other.reads.contains(&this.target));
+            if let Some(index) = moves.iter().position(is_free) {
+                let Move { target, source, .. } = moves.remove(index);
+                self.write(target, source, None);
+            } else if let Some(Move { source, reads, .. }) = moves.iter_mut().find(|it| !it.reads.is_empty())
+            {
+                saved += 1;
+                let temporary = self.numbered_temporary(&source.ty, saved);
+                self.add(temporary.clone().assign(std::mem::replace(source, temporary)));
+                reads.clear();
+            }
+        }
+    }
+
+    /// The label at which another piece said to go on.
+    fn next(&mut self) -> Expression {
+        self.named("next", Type::INT)
+    }
+
+    fn call_piece(&mut self, (class, name): (Type, String), label: Expression) -> Exit {
+        let call = class.call(&name, [cpu(), self.frame(), label], Type::INT);
+        let assignment = self.next().assign(call);
+        self.add(assignment);
+        Exit::Goto(self.graph.hub.expect("the first piece has a route"))
+    }
+
+    fn entries(&self, piece: &Piece) -> Vec<(i32, Path)> {
+        piece
+            .labels
+            .clone()
+            .zip(piece.entries.iter().map(|entry| Exit::Goto(self.places[entry]).into()))
+            .collect()
     }
 
     /// Fetches what other pieces may have changed.
-    pub(super) fn reload(&mut self, piece: &Piece) {
+    fn reload(&mut self, piece: &Piece) {
         for slot in (0..self.storage.len()).map(Slot) {
             if self.storage[slot.0] == Storage::Cached {
-                let local = self.local(slot);
-                self.frame_field(Some(slot), None);
-                self.code.store(local);
+                let assignment = self.local(slot).assign(self.frame_field(Some(slot)));
+                self.add(assignment);
             }
         }
         self.reload_memory_if(piece.entries.iter().any(|&entry| self.needs_memory[entry]));
     }
 
-    /// Goes to the label that another piece returned.
-    pub(super) fn route(&mut self, piece: &Piece) {
-        let (Some((frame, class)), Some((route, next))) = (self.frame.clone(), self.route) else { return };
-        let (done, elsewhere) = (self.code.new_label(), self.code.new_label());
-        self.code.bind(route);
+    /// Goes to the label that a piece was called with.
+    pub(super) fn enter_piece(&mut self, piece: &Piece) -> Exit {
         self.reload(piece);
-        let cases: Vec<_> = [(Pieces::RETURN, done)].into_iter().chain(self.entries(piece)).collect();
-        self.code.load(next).switch(&cases, elsewhere);
-        self.code.bind(elsewhere).load(self.cpu).load(frame).load(next);
-        self.code
-            .invoke_static(&class.name, FrameClass::ROUTER, &class.piece_descriptor())
-            .store(next)
-            .goto(route);
-        self.code.bind(done);
-        if self.layout.function.result == Type::Void {
-            self.code.return_void();
-        } else {
-            self.frame_field(None, None);
-            self.code.return_value();
-        }
+        let mut cases = self.entries(piece);
+        let (_, last) = cases.pop().expect("every piece is entered");
+        switch(Node::Parameter(2).typed(Type::INT), cases, last)
     }
+
+    /// Goes to the label that another piece returned.
+    pub(super) fn route(&mut self, piece: &Piece) -> Exit {
+        self.reload(piece);
+        let (next, router) = (self.next(), (self.frame().ty, FrameClass::ROUTER.to_owned()));
+        let elsewhere = self.path(|method| method.call_piece(router, next.clone()));
+        let result = (self.layout.function.result != ir::Type::Void).then(|| self.frame_field(None));
+        let mut cases = self.entries(piece);
+        cases.insert(0, (Pieces::RETURN, Exit::Return(result).into()));
+        switch(next, cases, elsewhere)
+    }
+}
+
+fn switch(key: Expression, cases: Vec<(i32, Path)>, default: Path) -> Exit {
+    if cases.is_empty() {
+        return default.exit;
+    }
+    let keys = cases.iter().map(|case| case.0).zip(1..).collect();
+    Exit::Switch(key, keys, [default].into_iter().chain(cases.into_iter().map(|case| case.1)).collect())
 }

@@ -1,42 +1,47 @@
 //! The subclass of the runtime's `Code`, through which the runtime reaches the program.
 
 use super::Context;
-use super::names::{CPU_TYPE, RUNTIME};
-use crate::classfile::{ClassBuilder, Constant, LimitError, access};
+use super::names::{CPU, cpu, runtime};
+use crate::classfile::{Condition, access};
 use crate::ir::Entry;
-use crate::translate::{ABI, Class};
+use crate::java::{Body, Class, Expression, Method, Node, Type};
+use crate::load::Address;
+use crate::translate::ABI;
 
 /// Eight digits each, in a string constant that stays under its limit.
 const ADDRESSES_PER_STRING: usize = 8000;
 
-pub fn code_class(context: &Context, entry: &Entry) -> Result<Class, LimitError> {
-    let (name, parent) = (format!("{}_Code", context.options.class), format!("{RUNTIME}Code"));
-    let mut class = ClassBuilder::new(access::PUBLIC | access::FINAL, &name, &parent);
-    class.method(access::PUBLIC, "<init>", "()V", |code| {
-        code.load_parameter(0);
-        for argument in [ABI, context.image.base.0, context.image.load_bias, entry.faithful.into()] {
-            code.int(argument as i32);
-        }
-        code.invoke_special(&parent, "<init>", "(IIII)V").return_void();
-    })?;
-    let enter = &context.names.methods[entry.enter];
-    class.method(access::PUBLIC, "enter", &format!("({CPU_TYPE}I)Z"), |code| {
-        code.load_parameter(1).load_parameter(2);
-        code.invoke_static(&enter.class, &enter.name, &enter.descriptor).return_value();
-    })?;
-    for (method, addresses) in
-        [("landingSites", &entry.landing_sites), ("resumeThrough", &entry.resume_through)]
-    {
-        class.method(access::PROTECTED, method, "()[I", |code| {
-            code.constant(Constant::String(""));
-            for chunk in addresses.chunks(ADDRESSES_PER_STRING) {
-                let text: String = chunk.iter().map(|address| format!("{:08x}", address.0)).collect();
-                code.constant(Constant::String(&text));
-                code.invoke_virtual("java/lang/String", "concat", "(Ljava/lang/String;)Ljava/lang/String;");
-            }
-            code.invoke_static(&format!("{RUNTIME}Intrinsics"), "addresses", "(Ljava/lang/String;)[I")
-                .return_value();
-        })?;
+impl Context<'_> {
+    pub(super) fn code_class(&self, entry: &Entry) -> Class {
+        let (parent, enter) = (runtime("Code"), &self.names.methods[entry.enter]);
+        let facts = [ABI, self.image.base.0, self.image.load_bias, entry.faithful.into()];
+        let address = Node::Parameter(1).typed(Type::INT);
+        let entered = enter.class.call(&enter.name, [cpu(), address], Type::INT);
+        let methods = vec![
+            method(access::PUBLIC, "<init>", Vec::new(), parent.delegate(facts.map(Expression::int))),
+            method(
+                access::PUBLIC,
+                "enter",
+                vec![("cpu".to_owned(), CPU), ("address".to_owned(), Type::INT)],
+                entered.compare(Condition::Ne, Expression::int(0)),
+            ),
+            method(access::PROTECTED, "landingSites", Vec::new(), addresses(&entry.landing_sites)),
+            method(access::PROTECTED, "resumeThrough", Vec::new(), addresses(&entry.resume_through)),
+        ];
+        let (name, doc) = (format!("{}_Code", self.options.class), "The runtime's way in.".to_owned());
+        Class { parent, methods, ..Class::new(access::PUBLIC | access::FINAL, name, doc) }
     }
-    Ok(Class { name, bytes: class.finish()?, positions: Vec::new() })
+}
+
+fn method(flags: u16, name: &str, parameters: Vec<(String, Type)>, value: Expression) -> Method {
+    Method::new(flags, name, parameters, value.ty.clone(), Body::Sequence(vec![value]))
+}
+
+fn addresses(addresses: &[Address]) -> Expression {
+    let text = |chunk: &[Address]| {
+        Expression::text(&chunk.iter().map(|address| format!("{:08x}", address.0)).collect::<String>())
+    };
+    let parts = addresses.chunks(ADDRESSES_PER_STRING).map(text);
+    let digits = parts.reduce(|all, part| all.then("concat", [part])).unwrap_or_else(|| text(&[]));
+    runtime("Intrinsics").call("addresses", [digits], Type::INT.array())
 }

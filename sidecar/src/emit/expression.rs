@@ -1,225 +1,197 @@
-//! Puts values on the operand stack.
+//! Says what each operation is in Java.
 
+use super::array::current_memory;
 use super::method::Method;
-use super::names::{CPU, CPU_TYPE, RUNTIME, descriptor, method_descriptor};
-use crate::classfile::Op::*;
-use crate::classfile::{Code, Condition, Constant, Op as Opcode};
-use crate::ir::{Binary, Definition, Linkage, Op, Routine, Type, Unary, Value};
+use super::names::{cpu, java_type, runtime};
+use crate::classfile::Condition;
+use crate::ir::{self, Binary, Definition, Linkage, Op, Routine, Unary, Value};
+use crate::java::{Expression, Node, Operator, Type};
 
-const INTEGER: &str = "java/lang/Integer";
-const MATH: &str = "java/lang/Math";
+const MATH: Type = Type::known("java/lang/Math");
 
-pub fn constant(ty: Type, bits: u64) -> Constant<'static> {
-    match ty {
-        Type::I64 => Constant::Long(bits as i64),
-        Type::F32 => Constant::Float(f32::from_bits(bits as u32)),
-        Type::F64 => Constant::Double(f64::from_bits(bits)),
-        _ => Constant::Int(bits as i32),
-    }
+pub fn literal(ty: ir::Type, bits: u64) -> Expression {
+    let (integer, is_nan) = match ty {
+        ir::Type::F32 => (Expression::int(bits as u32), f32::from_bits(bits as u32).is_nan()),
+        ir::Type::F64 => (Expression::long(bits), f64::from_bits(bits).is_nan()),
+        ir::Type::I64 => return Expression::long(bits),
+        _ => return Expression::int(bits as u32),
+    };
+    // The JVM may load a NaN constant as any NaN.
+    if is_nan { reinterpret(integer, java_type(ty)) } else { integer.node.typed(java_type(ty)) }
 }
 
-/// Picks by type, in the order `I32`, `I64`, `F32`, `F64`.
-fn typed<const N: usize>(ty: Type, opcodes: [Opcode; N]) -> Opcode {
-    opcodes[ty as usize]
+pub fn zero_extend(value: Expression) -> Expression {
+    value.convert(Type::LONG).binary(Operator::And, Expression::long(0xffff_ffff))
 }
 
-pub fn zero_extend(code: &mut Code) {
-    code.op(I2l).constant(Constant::Long(0xffff_ffff)).op(Land);
+fn reinterpret(value: Expression, to: Type) -> Expression {
+    let (class, name) = match (value.ty == to, to.is_floating(), to == Type::INT || to == Type::FLOAT) {
+        (true, ..) => return value,
+        (_, true, true) => (Type::FLOAT, "intBitsToFloat"),
+        (_, false, true) => (Type::FLOAT, "floatToRawIntBits"),
+        (_, true, false) => (Type::DOUBLE, "longBitsToDouble"),
+        (_, false, false) => (Type::DOUBLE, "doubleToRawLongBits"),
+    };
+    class.boxed().call(name, [value], to)
 }
 
-impl Method<'_, '_> {
-    pub(super) fn push(&mut self, value: Value) {
+/// A static method of the first argument's wrapper class, which returns the same type.
+fn library<const N: usize>(name: &str, arguments: [Expression; N]) -> Expression {
+    let ty = arguments[0].ty.clone();
+    ty.clone().boxed().call(name, arguments, ty)
+}
+
+impl Method<'_> {
+    /// Reads a stored value, or computes an inlined one.
+    pub(super) fn value(&mut self, value: Value) -> Expression {
         match self.layout.variables.slot(value) {
             Some(slot) => self.read(slot),
+            None if self.hoisted == Some(value) => self.temporary(&java_type(self.layout.function.ty(value))),
             None => self.compute(value),
         }
     }
 
-    pub(super) fn compute(&mut self, node: Value) {
+    pub(super) fn compute(&mut self, node: Value) -> Expression {
         let function = &self.layout.function;
         let (ty, arguments) = (function.ty(node), function.arguments(node));
-        match (function.op(node), arguments) {
-            (Op::Unary(op), &[operand]) => {
-                self.push(operand);
-                self.unary(op, function.ty(operand), ty);
+        match function.op(node) {
+            Op::Constant(..) | Op::Undefined => literal(ty, function.constant(node).unwrap_or(0)),
+            Op::Unary(op) => self.unary(op, ty, arguments[0]),
+            Op::Binary(op) => self.binary(op, arguments[0], arguments[1]),
+            Op::Compare(comparison) => self.compare(node, comparison, [arguments[0], arguments[1]]),
+            Op::Select => {
+                self.condition(arguments[0]).choose(self.value(arguments[1]), self.value(arguments[2]))
             }
-            (Op::Binary(op), &[left, right]) => self.binary(op, ty, left, right),
-            (Op::Compare(comparison), &[left, right]) => self.compare(node, comparison, left, right),
-            (Op::Select, &[condition, yes, no]) => {
-                self.select(condition, |method| method.push(yes), |method| method.push(no))
+            Op::Load(access, offset, _) => self.access(node, access, arguments[0], offset, None),
+            Op::Store(access, offset) => self.access(node, access, arguments[0], offset, Some(arguments[1])),
+            Op::Call(callee) => {
+                let callee = &self.context.names.methods[callee];
+                let arguments = self.arguments([cpu()], arguments);
+                callee.class.call(&callee.name, arguments, java_type(ty)).at(self.position(node))
             }
-            (Op::Load(access, offset, _), &[base]) => self.access(node, access, base, offset, None),
-            (Op::Store(access, offset), &[base, value]) => {
-                self.access(node, access, base, offset, Some(value))
-            }
-            (Op::Call(callee), _) => {
-                let name = &self.context.names.methods[callee];
-                self.code.load(self.cpu);
-                arguments.iter().for_each(|&argument| self.push(argument));
-                self.call(node, |code| _ = code.invoke_static(&name.class, &name.name, &name.descriptor));
-            }
-            (Op::Runtime(routine), _) => self.runtime(node, routine, arguments),
-            _ => self.literal(ty, function.constant(node).unwrap_or(0)),
+            Op::Runtime(routine) => self.runtime(node, routine, arguments),
+            op @ (Op::Parameter(_)
+            | Op::TrapIf(_)
+            | Op::Poll
+            | Op::Get(_)
+            | Op::Set(_)
+            | Op::Publish(_)
+            | Op::PublishResults(_)
+            | Op::Restore(_)
+            | Op::Forget(_)) => unreachable!("{op:?} is not an expression"),
         }
     }
 
-    fn literal(&mut self, ty: Type, bits: u64) {
-        let is_nan = match constant(ty, bits) {
-            Constant::Float(value) => value.is_nan(),
-            Constant::Double(value) => value.is_nan(),
-            _ => false,
-        };
-        if is_nan {
-            // The JVM may load a NaN constant as any NaN.
-            let integer = if ty == Type::F32 { Type::I32 } else { Type::I64 };
-            self.code.constant(constant(integer, bits));
-            self.reinterpret(integer, ty);
-        } else {
-            self.code.constant(constant(ty, bits));
-        }
+    fn arguments<const N: usize>(&mut self, leading: [Expression; N], rest: &[Value]) -> Vec<Expression> {
+        leading.into_iter().chain(rest.iter().map(|&argument| self.value(argument))).collect()
     }
 
-    fn unary(&mut self, op: Unary, from: Type, to: Type) {
-        let code = &mut *self.code;
+    /// An expression that computes `value`, and one that then gives it again.
+    fn twice(&mut self, value: Expression) -> [Expression; 2] {
+        if value.is_variable() {
+            return [value.clone(), value];
+        }
+        let temporary = self.temporary(&value.ty);
+        [temporary.clone().assign(value), temporary]
+    }
+
+    fn unary(&mut self, op: Unary, ty: ir::Type, operand: Value) -> Expression {
+        let (operand, to) = (self.value(operand), java_type(ty));
         match op {
-            Unary::Negate => _ = code.op(typed(to, [Ineg, Lneg, Fneg, Dneg])),
+            Unary::Negate => operand.negate(),
             // `Math.abs` keeps the sign of a NaN in JDK 17's interpreter.
             Unary::Absolute => {
-                let one = if to == Type::F32 { Constant::Float(1.0) } else { Constant::Double(1.0) };
-                code.constant(one).invoke_static(MATH, "copySign", &method_descriptor("", [to, to], to));
+                let one = if to == Type::FLOAT { 1f32.to_bits().into() } else { 1f64.to_bits() };
+                MATH.call("copySign", [operand, literal(ty, one)], to)
             }
-            Unary::SquareRoot if to == Type::F32 => {
-                _ = code.op(F2d).invoke_static(MATH, "sqrt", "(D)D").op(D2f)
-            }
-            Unary::SquareRoot => _ = code.invoke_static(MATH, "sqrt", "(D)D"),
-            Unary::Canonical => self.canonical(to),
-            Unary::Reinterpret => self.reinterpret(from, to),
-            Unary::Convert if from == Type::I32 => _ = code.op([I2l, I2f, I2d][to as usize - 1]),
-            Unary::Convert => _ = code.op(if from == Type::F32 { F2d } else { D2f }),
-            Unary::ZeroExtend => zero_extend(code),
-            Unary::Low => _ = code.op(L2i),
-            Unary::High => _ = code.int(32).op(Lshr).op(L2i),
-            Unary::SignExtend8 => _ = code.op(I2b),
-            Unary::SignExtend16 => _ = code.op(I2s),
-            Unary::LeadingZeros => _ = code.invoke_static(INTEGER, "numberOfLeadingZeros", "(I)I"),
-            Unary::ReverseBytes => _ = code.invoke_static(INTEGER, "reverseBytes", "(I)I"),
+            Unary::SquareRoot => MATH.call("sqrt", [operand.convert(Type::DOUBLE)], Type::DOUBLE).convert(to),
+            Unary::Canonical => self.canonical(ty, operand),
+            Unary::Reinterpret => reinterpret(operand, to),
+            Unary::Convert | Unary::Low => operand.convert(to),
+            Unary::ZeroExtend => zero_extend(operand),
+            Unary::High => operand.binary(Operator::ShiftRight, Expression::int(32)).convert(to),
+            Unary::SignExtend8 => operand.convert(Type::BYTE).convert(to),
+            Unary::SignExtend16 => operand.convert(Type::SHORT).convert(to),
+            Unary::LeadingZeros => library("numberOfLeadingZeros", [operand]),
+            Unary::ReverseBytes => library("reverseBytes", [operand]),
         }
     }
 
-    fn canonical(&mut self, ty: Type) {
+    fn canonical(&mut self, ty: ir::Type, operand: Expression) -> Expression {
         let bits = match (ty, self.context.image.nan2008) {
-            (Type::F32, false) => 0x7fbf_ffff,
-            (Type::F32, true) => 0x7fc0_0000,
+            (ir::Type::F32, false) => 0x7fbf_ffff,
+            (ir::Type::F32, true) => 0x7fc0_0000,
             (_, false) => 0x7ff7_ffff_ffff_ffff,
             (_, true) => 0x7ff8_0000_0000_0000,
         };
-        let is_number = self.code.new_label();
-        self.code
-            .dup()
-            .dup()
-            .op(if ty == Type::F32 { Fcmpl } else { Dcmpl })
-            .branch_if_zero(Condition::Eq, is_number)
-            .pop();
-        self.literal(ty, bits);
-        self.code.bind(is_number);
+        let [value, again] = self.twice(operand);
+        value.compare(Condition::Ne, again.clone()).choose(literal(ty, bits), again)
     }
 
-    fn binary(&mut self, op: Binary, ty: Type, left: Value, right: Value) {
-        self.push(left);
-        if op == Binary::Pack {
-            zero_extend(self.code);
-        } else if op == Binary::And && ty == Type::I32 && self.layout.function.constant(right) == Some(0xffff)
-        {
-            self.code.op(I2c);
-            return;
-        } else if let (Binary::RotateRight, Type::I32, Some(count)) =
-            (op, ty, self.layout.function.constant(right))
-        {
-            // C2 knows the idiom, and may have no room left to inline the library's method.
-            self.code.dup().int(count as i32).op(Iushr).swap().int(-(count as i32)).op(Ishl).op(Ior);
-            return;
+    fn binary(&mut self, op: Binary, left: Value, right: Value) -> Expression {
+        let fixed = self.layout.function.constant(right);
+        let (left, mut right) = (self.value(left), self.value(right));
+        if matches!(op, Binary::Divide | Binary::Remainder) && fixed == Some(0) && !left.ty.is_floating() {
+            // This never runs, but javac would warn of it.
+            right = self.temporary(&right.ty).assign(right);
         }
-        self.push(right);
-        let owner = if ty == Type::I32 { INTEGER } else { "java/lang/Long" };
-        let mut library =
-            |name, right| _ = self.code.invoke_static(owner, name, &method_descriptor("", [ty, right], ty));
-        let opcode = match op {
-            Binary::Add => typed(ty, [Iadd, Ladd, Fadd, Dadd]),
-            Binary::Subtract => typed(ty, [Isub, Lsub, Fsub, Dsub]),
-            Binary::Multiply => typed(ty, [Imul, Lmul, Fmul, Dmul]),
-            Binary::Divide => typed(ty, [Idiv, Ldiv, Fdiv, Ddiv]),
-            Binary::Remainder => typed(ty, [Irem, Lrem]),
-            Binary::DivideUnsigned => return library("divideUnsigned", ty),
-            Binary::RemainderUnsigned => return library("remainderUnsigned", ty),
-            Binary::RotateRight => return library("rotateRight", Type::I32),
-            Binary::And => typed(ty, [Iand, Land]),
-            Binary::Or => typed(ty, [Ior, Lor]),
-            Binary::Xor => typed(ty, [Ixor, Lxor]),
-            Binary::ShiftLeft => typed(ty, [Ishl, Lshl]),
-            Binary::ShiftRight => typed(ty, [Ishr, Lshr]),
-            Binary::ShiftRightUnsigned => typed(ty, [Iushr, Lushr]),
+        let operator = match op {
+            Binary::And if left.ty == Type::INT && fixed == Some(0xffff) => {
+                return left.convert(Type::CHAR).convert(Type::INT);
+            }
+            Binary::Add => Operator::Add,
+            Binary::Subtract => Operator::Subtract,
+            Binary::Multiply => Operator::Multiply,
+            Binary::Divide => Operator::Divide,
+            Binary::Remainder => Operator::Remainder,
+            Binary::And => Operator::And,
+            Binary::Or => Operator::Or,
+            Binary::Xor => Operator::Xor,
+            Binary::ShiftLeft => Operator::ShiftLeft,
+            Binary::ShiftRight => Operator::ShiftRight,
+            Binary::ShiftRightUnsigned => Operator::ShiftRightUnsigned,
+            Binary::DivideUnsigned => return library("divideUnsigned", [left, right]),
+            Binary::RemainderUnsigned => return library("remainderUnsigned", [left, right]),
+            Binary::RotateRight => {
+                let Some(count) = fixed.filter(|_| left.ty == Type::INT) else {
+                    return library("rotateRight", [left, right]);
+                };
+                // C2 knows the idiom, and may have no room left to inline the library's method.
+                let [value, again] = self.twice(left);
+                let wrapped =
+                    again.binary(Operator::ShiftLeft, Expression::int((count as u32).wrapping_neg()));
+                return value.binary(Operator::ShiftRightUnsigned, right).binary(Operator::Or, wrapped);
+            }
             Binary::Pack => {
-                self.code.op(I2l).int(32).op(Lshl);
-                Lor
+                let high = right.convert(Type::LONG).binary(Operator::ShiftLeft, Expression::int(32));
+                return zero_extend(left).binary(Operator::Or, high);
             }
         };
-        self.code.op(opcode);
+        left.binary(operator, right)
     }
 
-    fn runtime(&mut self, node: Value, routine: Routine, arguments: &[Value]) {
-        let (function, Definition { linkage, name, .. }) = (&self.layout.function, routine.definition());
-        match linkage {
-            Linkage::Static(_) => &mut *self.code,
-            Linkage::Element => self.code.load(self.cpu).get_field(CPU, name, "[I"),
-            Linkage::WithMemory(_) => {
-                self.code.load(self.cpu).get_field(CPU, "mem", "[B").int(self.context.image.base.0 as i32)
+    fn runtime(&mut self, node: Value, routine: Routine, arguments: &[Value]) -> Expression {
+        let Definition { linkage, name, .. } = routine.definition();
+        let result = java_type(self.layout.function.ty(node));
+        let call = match linkage {
+            Linkage::Field => {
+                let Some(&value) = arguments.first() else { return cpu().field(name, result) };
+                let value = self.value(value);
+                return cpu().field(name, value.ty.clone()).assign(value);
             }
-            _ => self.code.load(self.cpu),
+            Linkage::Element => {
+                let element = cpu().field(name, Type::INT.array()).element(self.value(arguments[0]));
+                let Some(&value) = arguments.get(1) else { return reinterpret(element, result) };
+                return element.assign(reinterpret(self.value(value), Type::INT));
+            }
+            Linkage::Method => cpu().call(name, self.arguments([], arguments), result),
+            Linkage::Static(class) => runtime(class).call(name, self.arguments([], arguments), result),
+            Linkage::WithCpu(class) => runtime(class).call(name, self.arguments([cpu()], arguments), result),
+            Linkage::WithMemory(class) => {
+                let base = Node::Address(self.context.image.base.0).typed(Type::INT);
+                runtime(class).call(name, self.arguments([current_memory(), base], arguments), result)
+            }
         };
-        arguments.iter().for_each(|&argument| self.push(argument));
-        let (types, result) = (arguments.iter().map(|&argument| function.ty(argument)), function.ty(node));
-        // What a field or element holds: the result if it is read, else the last argument.
-        let held = types.clone().next_back().filter(|_| result == Type::Void).unwrap_or(result);
-        let (class, leading) = match linkage {
-            Linkage::Field | Linkage::Element => {
-                return self.use_state(linkage, name, held, result == Type::Void);
-            }
-            Linkage::Method => {
-                return self.call(node, |code| {
-                    _ = code.invoke_virtual(CPU, name, &method_descriptor("", types, result))
-                });
-            }
-            Linkage::Static(class) => (class, ""),
-            Linkage::WithCpu(class) => (class, CPU_TYPE),
-            Linkage::WithMemory(class) => (class, "[BI"),
-        };
-        let signature = method_descriptor(leading, types, result);
-        self.call(node, |code| _ = code.invoke_static(&format!("{RUNTIME}{class}"), name, &signature));
-    }
-
-    fn use_state(&mut self, linkage: Linkage, name: &str, ty: Type, writes: bool) {
-        match (linkage, writes) {
-            (Linkage::Field, true) => _ = self.code.put_field(CPU, name, descriptor(ty)),
-            (Linkage::Field, false) => _ = self.code.get_field(CPU, name, descriptor(ty)),
-            (_, true) => {
-                self.reinterpret(ty, Type::I32);
-                self.code.op(Iastore);
-            }
-            (_, false) => {
-                self.code.op(Iaload);
-                self.reinterpret(Type::I32, ty);
-            }
-        }
-    }
-
-    fn reinterpret(&mut self, from: Type, to: Type) {
-        let (class, name) = match (from, to) {
-            (Type::I32, Type::F32) => ("java/lang/Float", "intBitsToFloat"),
-            (Type::F32, Type::I32) => ("java/lang/Float", "floatToRawIntBits"),
-            (Type::I64, Type::F64) => ("java/lang/Double", "longBitsToDouble"),
-            (Type::F64, Type::I64) => ("java/lang/Double", "doubleToRawLongBits"),
-            _ => return,
-        };
-        self.code.invoke_static(class, name, &method_descriptor("", [from], to));
+        call.at(self.position(node))
     }
 }

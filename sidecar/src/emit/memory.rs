@@ -4,16 +4,18 @@
 //! So only code that is likely to be hot uses one directly, and the rest calls an accessor.
 
 use super::Context;
+use super::array::current_memory;
 use super::method::Method;
-use super::names::{CPU, CPU_TYPE, OBJECT, descriptor, method_descriptor};
-use crate::classfile::{ClassBuilder, Code, Constant, Kind, LimitError, Op, access};
-use crate::ir::{self, Access, Type, Value};
+use super::names::{CPU, cpu, java_type};
+use crate::classfile::access;
+use crate::ir::{self, Access, Value};
+use crate::java::{
+    self, Body, Class, Constant, Exit, Expression, Graph, Node, Operator, Path, Statement, Type,
+};
 use crate::layout::{Layout, Piece};
-use crate::translate::Class;
+use crate::load::Address;
 use rustc_hash::FxHashSet;
 
-const VAR_HANDLE: &str = "java/lang/invoke/VarHandle";
-const VAR_HANDLE_TYPE: &str = "Ljava/lang/invoke/VarHandle;";
 const ALL: [Access; 8] =
     [Access::I8, Access::U8, Access::I16, Access::U16, Access::I32, Access::I64, Access::F32, Access::F64];
 
@@ -31,90 +33,97 @@ const MOST_DIRECT: usize = 110;
 /// An access this many times rarer than the hottest can afford a call.
 const COLD_RATIO: f32 = 1000.0;
 
-/// The element type that stands for an access, which also names its `VarHandle`.
-fn element(access: Access) -> &'static str {
+/// The element type that stands for an access.
+fn element(access: Access) -> Type {
     match access {
-        Access::I8 | Access::U8 => "B",
-        Access::I16 => "S",
-        Access::U16 => "C",
-        _ => descriptor(access.ty()),
+        Access::I8 | Access::U8 => Type::BYTE,
+        Access::I16 => Type::SHORT,
+        Access::U16 => Type::CHAR,
+        Access::I32 | Access::I64 | Access::F32 | Access::F64 => java_type(access.ty()),
     }
 }
 
-fn accessor(access: Access, stores: bool, has_offset: bool) -> (String, String) {
-    let parameters =
-        [Type::I32].into_iter().chain(has_offset.then_some(Type::I32)).chain(stores.then_some(access.ty()));
-    let descriptor = method_descriptor(CPU_TYPE, parameters, if stores { Type::Void } else { access.ty() });
-    (format!("${}{access:?}", if stores { "put" } else { "get" }), descriptor)
+fn handle_name(access: Access) -> String {
+    format!("{access:?}")
 }
 
-fn push_handle(code: &mut Code, accessors: &str, access: Access) {
-    if access.bytes() > 1 {
-        code.get_static(accessors, element(access), VAR_HANDLE_TYPE);
+fn accessor_name(access: Access, stores: bool) -> String {
+    format!("${}{access:?}", if stores { "put" } else { "get" })
+}
+
+impl Context<'_> {
+    /// A load from the array, or with a value, a store.
+    fn transfer(
+        &self,
+        access: Access,
+        [array, index]: [Expression; 2],
+        value: Option<Expression>,
+        at: Option<Address>,
+    ) -> Expression {
+        let handle = || self.names.accessors.constant(&handle_name(access), Type::VAR_HANDLE);
+        let loaded = match (access.bytes(), value.map(|value| value.convert(element(access)))) {
+            (1, Some(value)) => return array.element(index).at(at).assign(value),
+            (_, Some(value)) => return handle().call("set", [array, index, value], Type::VOID).at(at),
+            (1, None) => array.element(index),
+            (_, None) => handle().call("get", [array, index], element(access)),
+        };
+        let loaded = loaded.at(at).convert(java_type(access.ty()));
+        if access == Access::U8 { loaded.binary(Operator::And, Expression::int(0xff)) } else { loaded }
     }
-}
 
-/// Takes the handle, the array, an index and any value from the stack.
-fn transfer(code: &mut Code, access: Access, stores: bool) {
-    match (access, stores) {
-        (Access::I8 | Access::U8, true) => code.op(Op::Bastore),
-        (Access::I8, false) => code.op(Op::Baload),
-        (Access::U8, false) => code.op(Op::Baload).int(0xff).op(Op::Iand),
-        (Access::I16 | Access::U16, true) => code.op(Op::I2s).invoke_virtual(VAR_HANDLE, "set", "([BIS)V"),
-        (_, true) => code.invoke_virtual(VAR_HANDLE, "set", &format!("([BI{})V", element(access))),
-        (_, false) => code.invoke_virtual(VAR_HANDLE, "get", &format!("([BI){}", element(access))),
-    };
-}
-
-pub fn accessor_class(context: &Context) -> Result<Class, LimitError> {
-    let name = &context.names.accessors;
-    let mut class = ClassBuilder::new(access::FINAL, name, OBJECT);
-    let handles = ALL.into_iter().filter(|access| access.bytes() > 1).map(element);
-    handles
-        .clone()
-        .for_each(|handle| class.field(access::STATIC | access::FINAL, handle, VAR_HANDLE_TYPE, None));
-    class.method(access::STATIC, "<clinit>", "()V", |code| {
-        let order = if context.image.big_endian { "BIG_ENDIAN" } else { "LITTLE_ENDIAN" };
-        let view = format!("(Ljava/lang/Class;Ljava/nio/ByteOrder;){VAR_HANDLE_TYPE}");
-        for handle in handles {
-            code.constant(Constant::Class(&format!("[{handle}"))).get_static(
-                "java/nio/ByteOrder",
-                order,
-                "Ljava/nio/ByteOrder;",
-            );
-            code.invoke_static("java/lang/invoke/MethodHandles", "byteArrayViewVarHandle", &view);
-            code.put_static(name, handle, VAR_HANDLE_TYPE);
+    fn accessor(&self, access: Access, stores: bool, has_offset: bool) -> java::Method {
+        let mut parameters = vec![("cpu".to_owned(), CPU)];
+        let mut parameter = |name: &str, ty: Type| {
+            parameters.push((name.to_owned(), ty.clone()));
+            Node::Parameter(parameters.len() - 1).typed(ty)
+        };
+        let mut address = parameter("address", Type::INT);
+        if has_offset {
+            address = address.binary(Operator::Add, parameter("offset", Type::INT));
         }
-        code.return_void();
-    })?;
-    for (access, stores) in ALL.into_iter().flat_map(|access| [(access, false), (access, true)]) {
-        for has_offset in
-            [false, true].into_iter().filter(|_| !(stores && matches!(access, Access::U8 | Access::U16)))
-        {
-            let (method, descriptor) = accessor(access, stores, has_offset);
-            class.method(access::STATIC, &method, &descriptor, |code| {
-                push_handle(code, name, access);
-                code.load_parameter(0).get_field(CPU, "mem", "[B").load_parameter(1);
-                if has_offset {
-                    code.load_parameter(2).op(Op::Iadd);
-                }
-                code.int(context.image.base.0 as i32).op(Op::Isub);
-                if stores {
-                    code.load_parameter(2 + usize::from(has_offset));
-                }
-                transfer(code, access, stores);
-                if stores {
-                    code.return_void()
-                } else {
-                    code.return_value()
-                };
-                for _ in 0..if access.bytes() > 1 { SPARE_LOCALS } else { 0 } {
-                    code.new_local(Kind::Int);
-                }
-            })?;
-        }
+        let index = address.binary(Operator::Subtract, Expression::int(self.image.base.0));
+        let value = stores.then(|| parameter("value", java_type(access.ty())));
+        let transfer = self.transfer(access, [current_memory(), index], value, None);
+        let (result, body) = if stores {
+            (Type::VOID, Path { statements: vec![Statement::Evaluate(transfer)], exit: Exit::Return(None) })
+        } else {
+            (transfer.ty.clone(), Exit::Return(Some(transfer)).into())
+        };
+        let spare = 0..if access.bytes() > 1 { SPARE_LOCALS } else { 0 };
+        let locals = spare.map(|index| (format!("spare{index}"), Type::INT)).collect();
+        let body = Body::Graph(Graph { locals, blocks: vec![body], ..Graph::default() }.into());
+        java::Method::new(access::STATIC, &accessor_name(access, stores), parameters, result, body)
     }
-    Ok(Class { name: name.clone(), bytes: class.finish()?, positions: Vec::new() })
+
+    pub(super) fn accessor_class(&self) -> Class {
+        let doc = "Guest memory. Spare locals keep HotSpot's first compiler from inlining an accessor.";
+        let mut class = Class::new(access::FINAL, self.names.accessors.name(), doc.to_owned());
+        let orders = Type::known("java/nio/ByteOrder");
+        let order = if self.image.big_endian { "BIG_ENDIAN" } else { "LITTLE_ENDIAN" };
+        for access in ALL {
+            if access.bytes() > 1 {
+                let view = Node::ClassLiteral(element(access).array()).typed(Type::known("java/lang/Class"));
+                let value = Type::known("java/lang/invoke/MethodHandles").call(
+                    "byteArrayViewVarHandle",
+                    [view, orders.constant(order, orders.clone())],
+                    Type::VAR_HANDLE,
+                );
+                class.constants.push(Constant {
+                    flags: 0,
+                    name: handle_name(access),
+                    doc: String::new(),
+                    value,
+                });
+            }
+            let only_loads = matches!(access, Access::U8 | Access::U16);
+            for stores in [false, true].into_iter().filter(|&stores| !(stores && only_loads)) {
+                class
+                    .methods
+                    .extend([false, true].map(|has_offset| self.accessor(access, stores, has_offset)));
+            }
+        }
+        class
+    }
 }
 
 /// Which accesses of a piece go without an accessor: the hottest, until C2 has room to inline the rest.
@@ -143,7 +152,7 @@ pub fn direct_accesses(layout: &Layout, piece: &Piece) -> FxHashSet<Value> {
     direct
 }
 
-impl Method<'_, '_> {
+impl Method<'_> {
     /// A load, or with a value, a store.
     pub(super) fn access(
         &mut self,
@@ -152,38 +161,22 @@ impl Method<'_, '_> {
         base: Value,
         offset: i32,
         value: Option<Value>,
-    ) {
-        let (accessors, stores) = (&self.context.names.accessors, value.is_some());
-        let fixed = self.layout.function.constant(base).map(|base| (base as i32).wrapping_add(offset));
-        let is_direct = self.direct.contains(&node);
-        if is_direct {
-            let bias = (self.context.image.base.0 as i32).wrapping_neg();
-            let memory = self.memory();
-            push_handle(self.code, accessors, access);
-            self.code.load(memory);
-            if let Some(address) = fixed {
-                self.code.int(address.wrapping_add(bias));
-            } else {
-                self.push(base);
-                self.code.int(offset.wrapping_add(bias)).op(Op::Iadd);
-            }
-        } else {
-            self.code.load(self.cpu);
-            match fixed {
-                Some(address) => _ = self.code.int(address),
-                None => self.push(base),
-            }
-            if fixed.is_none() && offset != 0 {
-                self.code.int(offset);
-            }
+    ) -> Expression {
+        let (context, offset, at) = (self.context, offset.cast_unsigned(), self.position(node));
+        let fixed = self.layout.function.constant(base).map(|base| (base as u32).wrapping_add(offset));
+        if self.direct.contains(&node) {
+            let (memory, bias) = (self.memory(), context.image.base.0);
+            let index = match fixed {
+                Some(address) => Expression::int(address.wrapping_sub(bias)),
+                None => self.value(base).binary(Operator::Add, Expression::int(offset.wrapping_sub(bias))),
+            };
+            return context.transfer(access, [memory, index], value.map(|value| self.value(value)), at);
         }
-        value.into_iter().for_each(|value| self.push(value));
-        self.mark(node);
-        if is_direct {
-            transfer(self.code, access, stores);
-        } else {
-            let (name, descriptor) = accessor(access, stores, fixed.is_none() && offset != 0);
-            self.code.invoke_static(accessors, &name, &descriptor);
-        }
+        let mut arguments = Vec::with_capacity(4);
+        arguments.extend([cpu(), fixed.map_or_else(|| self.value(base), Expression::int)]);
+        arguments.extend((fixed.is_none() && offset != 0).then(|| Expression::int(offset)));
+        arguments.extend(value.map(|value| self.value(value)));
+        let result = if value.is_some() { Type::VOID } else { java_type(access.ty()) };
+        context.names.accessors.call(&accessor_name(access, value.is_some()), arguments, result).at(at)
     }
 }

@@ -1,244 +1,245 @@
-//! One piece of a function as one method: its blocks, edges and variables.
+//! One piece of a function as one method: its blocks and their statements.
 
-use super::names::CPU;
+use super::names::{CPU, cpu, java_type};
 use super::pieces::FrameClass;
-use super::{Context, Unit, memory};
-use crate::classfile::{Body, Code, Condition, Kind, Label, LimitError, Local, access};
-use crate::ir::{Block, Catch, Edge, Exit, FunctionId, Op, Table, Type, Value};
+use super::{Context, memory};
+use crate::classfile::access;
+use crate::ir::{self, Block, Catch, FunctionId, Op, Table, Value};
+use crate::java::{self, Body, Exit, Expression, Graph, Node, Path, Statement, Type};
 use crate::layout::{Layout, Piece, Storage};
 use crate::load::Address;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub const EXCEPTION: &str = "java/lang/RuntimeException";
-
-/// Rare code that is reached from a block and placed after all blocks.
-pub enum Stub<'a> {
-    Catch(Catch, Value, &'a Edge),
-    Trap(Value, u16),
-    /// With where to go on, and whether memory is needed there.
-    Poll(Value, Label, bool),
-}
-
-pub struct Method<'a, 'b> {
+pub struct Method<'a> {
     pub context: &'a Context<'a>,
     pub layout: &'a Layout,
-    pub code: &'a mut Code<'b>,
-    pub cpu: Local,
     /// The memory accesses that go without an accessor.
     pub direct: FxHashSet<Value>,
-    positions: &'a mut Vec<Address>,
     pub index: usize,
-    pub frame: Option<(Local, FrameClass)>,
+    pub frame: Option<FrameClass>,
     /// By block: whether it needs the copy of `cpu.mem` on entry.
     pub needs_memory: Table<Block, bool>,
-    /// That copy.
-    pub memory: Option<Local>,
-    /// The nodes of the current block after which it is loaded again.
+    /// The nodes of the current block after which that copy is loaded again.
     pub reloads_after: Vec<Value>,
     pub storage: Vec<Storage>,
-    pub locals: Vec<Option<Local>>,
-    pub labels: FxHashMap<Block, Label>,
-    stubs: Vec<(Label, Stub<'a>)>,
-    /// The extent of the last call.
-    pub last_call: Option<[Label; 2]>,
-    guards_call: bool,
-    /// A handler for the whole function, and where it starts to apply.
-    pub outermost_catch: Option<(Label, Stub<'a>)>,
-    /// In the first piece of a split function: where the other pieces come back to, with the next label.
-    /// A backward jump with that label on the stack would prevent on-stack replacement.
-    pub route: Option<(Label, Local)>,
+    /// By slot: the parameter or local that stands for it.
+    pub variables: Vec<Option<Node>>,
+    /// The locals that stand for no slot.
+    pub named: Vec<usize>,
+    /// A call that belongs to the next tree, but was made in a statement of its own.
+    pub hoisted: Option<Value>,
+    /// The index of each block in the graph.
+    pub places: FxHashMap<Block, usize>,
+    pub graph: Graph,
+    /// Those of the path that is being built.
+    statements: Vec<Statement>,
 }
 
-/// Assembles piece `index` of a function.
-pub fn piece(
-    context: &Context,
-    id: FunctionId,
-    layout: &Layout,
-    index: usize,
-    unit: &mut Unit,
-) -> Result<Body, LimitError> {
-    let (piece, frame) = (&layout.pieces.all[index], FrameClass::new(context, id, layout));
-    let descriptor = match &frame {
-        Some(frame) if index > 0 => frame.piece_descriptor(),
-        _ => context.names.methods[id].descriptor.clone(),
-    };
-    let mut code = unit.builder.code(access::STATIC, &descriptor);
+/// Describes piece `index` of a function.
+pub fn piece(context: &Context, id: FunctionId, layout: &Layout, index: usize) -> java::Method {
+    let (piece, function) = (&layout.pieces.all[index], &layout.function);
     let storage = layout.storage(piece);
     let mut method = Method {
         context,
         layout,
-        cpu: code.parameter(0),
-        route: None,
-        labels: piece.blocks.iter().map(|&block| (block, code.new_label())).collect(),
-        code: &mut code,
         direct: memory::direct_accesses(layout, piece),
-        positions: &mut unit.positions,
         index,
-        frame: None,
+        frame: FrameClass::new(context, id, layout),
         needs_memory: Table::default(),
-        memory: None,
         reloads_after: Vec::new(),
-        locals: vec![None; storage.len()],
+        variables: vec![None; storage.len()],
         storage,
-        stubs: Vec::new(),
-        last_call: None,
-        guards_call: false,
-        outermost_catch: None,
+        named: Vec::new(),
+        hoisted: None,
+        places: FxHashMap::default(),
+        graph: Graph { at: (!function.is_made_up()).then_some(function.address), ..Graph::default() },
+        statements: Vec::new(),
     };
-    method.body(piece, frame);
-    code.finish()
+    method.needs_memory = method.memory_needs(piece);
+    if let Some(frame) = method.frame.clone().filter(|_| index > 0) {
+        method.later_piece(piece);
+        return frame.method(&frame.piece(index).1, method.graph);
+    }
+    let (parameters, result) = (method.first_piece(piece), java_type(function.result));
+    let name = &context.names.methods[id].name;
+    java::Method::new(access::STATIC, name, parameters, result, Body::Graph(method.graph.into()))
 }
 
-impl<'a> Method<'a, '_> {
-    fn body(&mut self, piece: &'a Piece, frame: Option<FrameClass>) {
-        self.needs_memory = self.memory_needs(piece);
-        if !self.layout.function.is_made_up() {
-            self.mark_address(self.layout.function.address);
-        }
-        if self.index == 0 {
-            self.enter_function(frame);
+impl Method<'_> {
+    /// Returns the parameters.
+    fn first_piece(&mut self, piece: &Piece) -> Vec<(String, Type)> {
+        let entry = &self.layout.function.blocks[Block::ENTRY];
+        let recovers = matches!(entry.exit, ir::Exit::Catch(Catch { whole_function: true, .. }));
+        // The interpreter counts only backward `goto`s toward compiling a loop, so the route comes early.
+        let route = 1 + usize::from(recovers);
+        self.graph.hub = self.frame.is_some().then_some(route);
+        let (rest, first) = (&piece.blocks[1..], route + usize::from(self.frame.is_some()));
+        self.places = rest.iter().copied().zip(first..).collect();
+
+        let parameters = self.enter_function();
+        self.block_statements(Block::ENTRY);
+        if recovers {
+            // Both edges may call other pieces, which run on from there, so they too are guarded.
+            self.add_block(|_| Exit::Goto(1));
+            self.add_block(|method| method.follow(&entry.edges[0]));
         } else {
-            self.frame = frame.map(|frame| (self.code.parameter(1), frame));
-            self.reload(piece);
-            let cases: Vec<_> = self.entries(piece).collect();
-            if let Some((last, others @ [_, ..])) = cases.split_last() {
-                self.code.load_parameter(2).switch(others, last.1);
-            }
+            self.add_block(|method| method.exit(Block::ENTRY));
         }
-        for (place, &block) in piece.blocks.iter().enumerate() {
-            if block != Block::ENTRY {
-                self.code.bind(self.labels[&block]);
-            }
-            self.statements(block);
-            // The interpreter counts only backward `goto`s toward compiling a loop, so the route comes early.
-            let routes = block == Block::ENTRY && self.route.is_some();
-            self.exit(block, piece.blocks.get(place + 1).copied().filter(|_| !routes));
-            if routes {
-                self.route(piece);
-            }
+        if self.frame.is_some() {
+            self.add_block(|method| method.route(piece));
         }
-        std::mem::take(&mut self.stubs).into_iter().for_each(|stub| self.stub(stub));
-        if let Some((start, stub)) = self.outermost_catch.take() {
-            let (end, handler) = (self.code.here(), self.code.new_label());
-            self.code.catch([start, end], EXCEPTION, handler);
-            self.stub((handler, stub));
+        self.add_blocks(rest);
+        if recovers {
+            self.graph.recovery = Some(self.path(|method| {
+                method.land(Block::ENTRY);
+                Exit::Goto(first + rest.len())
+            }));
+            self.add_block(|method| method.follow(&entry.edges[1]));
         }
+        parameters
     }
 
-    fn enter_function(&mut self, frame: Option<FrameClass>) {
-        if let Some(frame) = frame {
-            let kind = self.code.kind(&frame.descriptor());
-            let local = self.code.new_local(kind);
-            self.code.new_object(&frame.name).dup().invoke_special(&frame.name, "<init>", "()V").store(local);
-            self.frame = Some((local, frame));
-            self.route = Some((self.code.new_label(), self.code.new_local(Kind::Int)));
+    fn later_piece(&mut self, piece: &Piece) {
+        self.places = piece.blocks.iter().copied().zip(1..).collect();
+        self.add_block(|method| method.enter_piece(piece));
+        self.add_blocks(&piece.blocks);
+    }
+
+    fn enter_function(&mut self) -> Vec<(String, Type)> {
+        let Layout { function, variables, .. } = self.layout;
+        if self.frame.is_some() {
+            let frame = self.frame();
+            let new = frame.ty.instantiate([]);
+            self.add(frame.assign(new));
         }
-        for (index, &parameter) in self.layout.function.blocks[Block::ENTRY].parameters.iter().enumerate() {
-            if let Some(slot) = self.layout.variables.slot(parameter) {
-                self.locals[slot.0] = Some(self.code.parameter(index + 1));
+        let mut parameters = vec![("cpu".to_owned(), CPU)];
+        for (index, &parameter) in (1..).zip(&function.blocks[Block::ENTRY].parameters) {
+            let slot = variables.slot(parameter);
+            let name = slot.map_or_else(|| format!("unused{index}"), |slot| slot.to_string());
+            parameters.push((name, java_type(function.ty(parameter))));
+            if let Some(slot) = slot {
+                self.variables[slot.0] = Some(Node::Parameter(index));
                 if self.storage[slot.0] != Storage::Local {
                     self.write_through(slot);
                 }
             }
         }
         self.reload_memory_if(self.needs_memory[Block::ENTRY]);
+        parameters
     }
 
-    /// Wraps the instruction that makes a call.
-    pub(super) fn call(&mut self, node: Value, invoke: impl FnOnce(&mut Code)) {
-        self.mark(node);
-        let start = (self.guards_call && matches!(self.layout.function.op(node), Op::Call(_)))
-            .then(|| self.code.here());
-        invoke(self.code);
-        self.last_call = start.map(|start| [start, self.code.here()]).or(self.last_call);
-        self.reload_memory_if(self.reloads_after.contains(&node));
+    fn add_blocks(&mut self, blocks: &[Block]) {
+        for &block in blocks {
+            self.block_statements(block);
+            self.add_block(|method| method.exit(block));
+        }
     }
 
-    fn statements(&mut self, block: Block) {
-        let Layout { function, trees, variables, .. } = self.layout;
+    /// Makes a block of the statements so far, and of what `finish` adds.
+    fn add_block(&mut self, finish: impl FnOnce(&mut Self) -> Exit) {
+        let exit = finish(self);
+        self.graph.blocks.push(Path { statements: std::mem::take(&mut self.statements), exit });
+    }
+
+    /// What `build` adds, apart from the statements so far.
+    pub(super) fn path(&mut self, build: impl FnOnce(&mut Self) -> Exit) -> Path {
+        let outer = std::mem::take(&mut self.statements);
+        let exit = build(self);
+        Path { statements: std::mem::replace(&mut self.statements, outer), exit }
+    }
+
+    pub(super) fn add(&mut self, expression: Expression) {
+        self.statements.push(Statement::Evaluate(expression));
+    }
+
+    fn block_statements(&mut self, block: Block) {
+        let Layout { function, trees, .. } = self.layout;
         let data = &function.blocks[block];
         self.plan_reloads(block);
-        self.guards_call = matches!(data.exit, Exit::Catch(Catch { whole_function: false, .. }));
-
-        for root in trees.roots(function, block) {
-            match (function.op(root), variables.slot(root)) {
-                (Op::TrapIf(code), _) => {
-                    let stub = self.later(Stub::Trap(root, code));
-                    self.branch(function.arguments(root)[0], true, stub);
-                }
-                (Op::Poll, _) => {
-                    let resume = self.code.new_label();
-                    let stub = self.later(Stub::Poll(root, resume, self.reloads_after.contains(&root)));
-                    self.code
-                        .load(self.cpu)
-                        .get_field(CPU, "pending", "Z")
-                        .branch_if_zero(Condition::Ne, stub)
-                        .bind(resume);
-                }
-                (_, Some(slot)) => self.assign(slot, root),
-                (_, None) => {
-                    self.compute(root);
-                    if function.ty(root) != Type::Void {
-                        self.code.pop();
+        let guarded = match data.exit {
+            ir::Exit::Catch(Catch { whole_function: false, .. }) => {
+                data.nodes.iter().copied().rfind(|&node| function.op(node).callee().is_some())
+            }
+            ir::Exit::Catch(_) if block != Block::ENTRY => unreachable!("only the entry guards a function"),
+            _ => None,
+        };
+        for &node in &data.nodes {
+            let (reloads, is_guarded) = (self.reloads_after.contains(&node), guarded == Some(node));
+            match function.op(node) {
+                Op::TrapIf(code) => self.trap(node, code),
+                Op::Poll => self.poll(node, reloads),
+                _ if trees.inlined[node] && !reloads && !is_guarded => {}
+                _ => {
+                    let start = self.statements.len();
+                    self.statement(node);
+                    if is_guarded {
+                        self.guard(start, block);
                     }
+                    self.reload_memory_if(reloads);
                 }
             }
         }
     }
 
-    pub(super) fn later(&mut self, stub: Stub<'a>) -> Label {
-        let label = self.code.new_label();
-        self.stubs.push((label, stub));
-        label
-    }
-
-    fn stub(&mut self, (label, stub): (Label, Stub<'a>)) {
-        self.code.bind(label);
-        match stub {
-            Stub::Catch(Catch { low, high, whole_function }, sp, edge) => {
-                self.code.load(self.cpu).swap();
-                self.push(sp);
-                self.code.int(low.0 as i32).int(high.0 as i32).invoke_virtual(
-                    CPU,
-                    "land",
-                    &format!("(L{EXCEPTION};III)V"),
-                );
-                self.reload_memory_if(self.needs_memory[edge.target]);
-                let start = self.code.here();
-                self.follow(edge, None);
-                if whole_function {
-                    // The edge may call another piece, which runs on from there.
-                    let end = self.code.here();
-                    self.code.catch([start, end], EXCEPTION, label);
-                }
-            }
-            Stub::Trap(node, code) => {
-                self.mark(node);
-                self.code.load(self.cpu).int(self.layout.function.nodes[node].at.0 as i32).int(code.into());
-                self.code.invoke_virtual(CPU, "trap", &format!("(II)L{EXCEPTION};")).throw();
-            }
-            Stub::Poll(node, resume, reloads) => {
-                self.mark(node);
-                self.code.load(self.cpu);
-                self.push(self.layout.function.arguments(node)[0]);
-                self.code.invoke_virtual(CPU, "poll", "(I)V");
-                self.reload_memory_if(reloads);
-                self.code.goto(resume);
-            }
+    fn statement(&mut self, node: Value) {
+        let (value, is_inlined) = (self.compute(node), self.layout.trees.inlined[node]);
+        if let Some(slot) = self.layout.variables.slot(node) {
+            self.write(slot, value, self.position(node));
+        } else if !is_inlined && matches!(value.node, Node::Call { .. } | Node::Assign(_)) {
+            self.add(value);
+        } else {
+            let assignment = self.temporary(&value.ty).assign(value);
+            self.add(assignment);
+            self.hoisted = Some(node);
         }
     }
 
-    /// Lets stack traces show where a node came from.
-    pub(super) fn mark(&mut self, node: Value) {
-        if self.context.options.positions && !self.layout.function.is_made_up() {
-            self.mark_address(self.layout.function.nodes[node].at);
-        }
+    /// Sends what the statements from `start` on throw along the block's second edge.
+    fn guard(&mut self, start: usize, block: Block) {
+        let handler = self.path(|method| {
+            method.land(block);
+            method.follow(&method.layout.function.blocks[block].edges[1])
+        });
+        let steps = self.statements.drain(start..).map(|statement| match statement {
+            Statement::Evaluate(step) => step,
+            _ => unreachable!("a call is made and stored without a branch"),
+        });
+        let steps = steps.collect();
+        self.statements.push(Statement::Try(steps, handler));
     }
 
-    fn mark_address(&mut self, address: Address) {
-        if let Ok(line) = u16::try_from(self.positions.len() + 1) {
-            self.positions.push(address);
-            self.code.line(line);
-        }
+    /// Starts a handler: throws again, unless the jump is one that the block's exit catches.
+    fn land(&mut self, block: Block) {
+        let data = &self.layout.function.blocks[block];
+        let (ir::Exit::Catch(Catch { low, high, .. }), Some(sp)) = (&data.exit, data.operand) else { return };
+        let [low, high] = [low, high].map(|bound| Node::Address(bound.0).typed(Type::INT));
+        let arguments = [Node::Caught.typed(Type::EXCEPTION), self.value(sp), low, high];
+        self.add(cpu().call("land", arguments, Type::VOID));
+        self.reload_memory_if(self.needs_memory[data.edges[1].target]);
+    }
+
+    fn trap(&mut self, node: Value, code: u16) {
+        let function = &self.layout.function;
+        let arguments =
+            [Node::Address(function.nodes[node].at.0).typed(Type::INT), Expression::int(code.into())];
+        let fault = cpu().call("trap", arguments, Type::EXCEPTION).at(self.position(node));
+        let condition = self.condition(function.arguments(node)[0]);
+        self.statements.push(Statement::Rarely(condition, Exit::Throw(fault).into()));
+    }
+
+    fn poll(&mut self, node: Value, reloads: bool) {
+        let path = self.path(|method| {
+            let sp = method.value(method.layout.function.arguments(node)[0]);
+            method.add(cpu().call("poll", [sp], Type::VOID).at(method.position(node)));
+            method.reload_memory_if(reloads);
+            Exit::Resume
+        });
+        self.statements.push(Statement::Rarely(cpu().field("pending", Type::BOOLEAN), path));
+    }
+
+    /// Where stack traces and comments say that a node came from.
+    pub(super) fn position(&self, node: Value) -> Option<Address> {
+        let is_exact = self.context.options.positions;
+        self.graph.at.map(|function| if is_exact { self.layout.function.nodes[node].at } else { function })
     }
 }

@@ -1,4 +1,4 @@
-//! Writes functions as JVM classes.
+//! Describes functions as Java classes, which `java` writes as class files or as source.
 
 mod array;
 mod condition;
@@ -11,11 +11,12 @@ mod names;
 mod pieces;
 mod variables;
 
-use crate::classfile::{ClassBuilder, LimitError, access};
+use crate::classfile::{LimitError, access};
 use crate::ir::{Entry, Function, FunctionId, Table};
+use crate::java::{self, Class, Type, Writer, Written};
 use crate::layout::{LARGEST_METHOD, Layout};
-use crate::load::{Address, Image};
-use crate::translate::{Class, Options};
+use crate::load::Image;
+use crate::translate::Options;
 use names::Names;
 use rayon::prelude::*;
 
@@ -28,29 +29,17 @@ pub struct Context<'a> {
     names: Names,
 }
 
-/// A class under construction, and the guest addresses that its line numbers stand for.
-struct Unit {
-    name: String,
-    builder: ClassBuilder,
-    positions: Vec<Address>,
-}
-
 #[derive(Default)]
 pub struct Output {
-    pub classes: Vec<Class>,
+    pub classes: Vec<Written>,
     /// By function: the size of each of its methods.
     pub method_sizes: Vec<Vec<usize>>,
     pub listing: String,
 }
 
-impl Unit {
-    fn new(name: String) -> Unit {
-        Unit { builder: ClassBuilder::new(access::FINAL, &name, names::OBJECT), name, positions: Vec::new() }
-    }
-
-    fn finish(self) -> Result<Class, LimitError> {
-        Ok(Class { name: self.name, bytes: self.builder.finish()?, positions: self.positions })
-    }
+/// A class of functions, or of their pieces, before it has any.
+fn empty_class(name: &Type) -> Class {
+    Class::new(access::FINAL, name.name(), String::new())
 }
 
 impl<'a> Context<'a> {
@@ -72,7 +61,8 @@ impl<'a> Context<'a> {
             .with_max_len(1)
             .map(|group| self.group(group, done))
             .collect::<Result<_, _>>()?;
-        let support = [entry::code_class(self, entry), memory::accessor_class(self)];
+        let support =
+            [self.code_class(entry), self.accessor_class()].map(|class| self.writer(&class)?.finish());
         let classes = support.into_iter().collect::<Result<_, _>>().map_err(|error| (entry.enter, error))?;
         let mut all = Output { classes, ..Output::default() };
         for output in outputs {
@@ -83,30 +73,41 @@ impl<'a> Context<'a> {
         Ok(all)
     }
 
+    fn writer(&self, class: &Class) -> Result<Box<dyn Writer>, LimitError> {
+        java::bytecode::writer(class)
+    }
+
     /// The functions that share one class.
     fn group(
         &self,
         group: &[FunctionId],
         done: &(dyn Fn() + Sync),
     ) -> Result<Output, (FunctionId, LimitError)> {
-        let (mut unit, mut output) =
-            (Unit::new(self.names.methods[group[0]].class.clone()), Output::default());
+        let class = empty_class(&self.names.methods[group[0]].class);
+        let mut writer = self.writer(&class).map_err(|error| (group[0], error))?;
+        let mut output = Output::default();
         for &id in group {
             let mut failure = LimitError::ClassTooLarge;
-            let attempt =
-                |layout: &Layout| self.function(id, layout, &mut unit).map_err(|error| failure = error).ok();
+            let attempt = |layout: &Layout| {
+                self.function(id, layout, &mut *writer).map_err(|error| failure = error).ok()
+            };
             let emitted = Layout::fit(&self.functions[id], attempt).ok_or((id, failure))?;
             output.classes.extend(emitted.classes);
             output.method_sizes.extend(emitted.method_sizes);
             output.listing += &emitted.listing;
             done();
         }
-        output.classes.push(unit.finish().map_err(|error| (group[0], error))?);
+        output.classes.push(writer.finish().map_err(|error| (group[0], error))?);
         Ok(output)
     }
 
-    /// Adds nothing to `unit` but constants, unless every method fits.
-    fn function(&self, id: FunctionId, layout: &Layout, unit: &mut Unit) -> Result<Output, LimitError> {
+    /// Adds nothing to `writer` but constants, unless every method fits.
+    fn function(
+        &self,
+        id: FunctionId,
+        layout: &Layout,
+        writer: &mut dyn Writer,
+    ) -> Result<Output, LimitError> {
         let mut sink = Sink {
             output: Output::default(),
             sizes: Vec::new(),
@@ -115,15 +116,9 @@ impl<'a> Context<'a> {
         if sink.lists {
             sink.output.listing = layout.function.to_string();
         }
-        let (name, first_position) = (&self.names.methods[id], unit.positions.len());
-        let root = method::piece(self, id, layout, 0, unit);
-        let added = root.and_then(|root| {
-            sink.check(unit, &name.name, &root)?;
-            pieces::classes(self, id, layout, &mut sink)?;
-            unit.builder.add_method(access::STATIC, &name.name, &name.descriptor, Some(&root));
-            Ok(())
-        });
-        added.inspect_err(|_| unit.positions.truncate(first_position))?;
+        sink.draft(writer, &self.names.methods[id].class, &method::piece(self, id, layout, 0))?;
+        pieces::classes(self, id, layout, &mut sink)?;
+        writer.keep();
         Ok(Output { method_sizes: vec![sink.sizes], ..sink.output })
     }
 }
@@ -137,13 +132,19 @@ struct Sink {
 
 impl Sink {
     /// Every method passes here, so none is too large for HotSpot to compile.
-    fn check(&mut self, unit: &Unit, name: &str, body: &crate::classfile::Body) -> Result<(), LimitError> {
-        if body.size() > LARGEST_METHOD {
-            return Err(LimitError::MethodTooLarge(body.size()));
+    fn draft(
+        &mut self,
+        writer: &mut dyn Writer,
+        class: &Type,
+        method: &java::Method,
+    ) -> Result<(), LimitError> {
+        let size = writer.draft(method)?;
+        if size > LARGEST_METHOD {
+            return Err(LimitError::MethodTooLarge(size));
         }
-        self.sizes.push(body.size());
+        self.sizes.push(size);
         if self.lists {
-            self.output.listing += &format!("\n{}.{name}\n{}", unit.name, unit.builder.disassemble(body));
+            self.output.listing += &format!("\n{}.{}\n{}", class.name(), method.name, writer.listing());
         }
         Ok(())
     }

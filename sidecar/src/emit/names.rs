@@ -1,12 +1,11 @@
-//! Names and descriptors of the generated classes and methods.
+//! Names and types of the generated classes and methods, and of the runtime's.
 
-use crate::ir::{Block, Function, FunctionId, Table, Type};
+use crate::ir::{self, Function, FunctionId, Table};
+use crate::java::names::identifier;
+use crate::java::{Expression, Node, Type};
 use rustc_hash::FxHashSet;
 
-pub const OBJECT: &str = "java/lang/Object";
-pub const RUNTIME: &str = "dev/nestedvm/machine/";
-pub const CPU: &str = "dev/nestedvm/machine/Cpu";
-pub const CPU_TYPE: &str = "Ldev/nestedvm/machine/Cpu;";
+pub const CPU: Type = Type::known("dev/nestedvm/machine/Cpu");
 
 /// Small classes keep start-up from loading much code that never runs.
 const NODES_PER_CLASS: usize = 4000;
@@ -17,9 +16,8 @@ const NODES_PER_HEADER: usize = 10;
 const LONGEST_NAME: usize = 200;
 
 pub struct MethodName {
-    pub class: String,
+    pub class: Type,
     pub name: String,
-    pub descriptor: String,
 }
 
 pub struct Names {
@@ -27,25 +25,28 @@ pub struct Names {
     /// The functions of each class. They are neighbours, as they were in one object file.
     pub groups: Vec<Vec<FunctionId>>,
     /// The class of the memory accessors.
-    pub accessors: String,
+    pub accessors: Type,
 }
 
-pub fn descriptor(ty: Type) -> &'static str {
+/// A class of the runtime that generated code links to.
+pub fn runtime(class: &str) -> Type {
+    Type::class(&format!("dev/nestedvm/machine/{class}"))
+}
+
+/// The first parameter of every static method.
+pub fn cpu() -> Expression {
+    Node::Parameter(0).typed(CPU)
+}
+
+pub fn java_type(ty: ir::Type) -> Type {
     match ty {
-        Type::I32 => "I",
-        Type::I64 => "J",
-        Type::F32 => "F",
-        Type::F64 => "D",
-        Type::Void => "V",
-        Type::Exception => "Ljava/lang/RuntimeException;",
+        ir::Type::I32 => Type::INT,
+        ir::Type::I64 => Type::LONG,
+        ir::Type::F32 => Type::FLOAT,
+        ir::Type::F64 => Type::DOUBLE,
+        ir::Type::Void => Type::VOID,
+        ir::Type::Exception => Type::EXCEPTION,
     }
-}
-
-/// `leading` are the descriptors of the parameters before the typed ones.
-pub fn method_descriptor(leading: &str, parameters: impl IntoIterator<Item = Type>, result: Type) -> String {
-    let mut text = ["(", leading].concat();
-    text.extend(parameters.into_iter().map(descriptor).chain([")", descriptor(result)]));
-    text
 }
 
 impl Names {
@@ -53,7 +54,7 @@ impl Names {
         let mut names = Names {
             methods: Table::default(),
             groups: Vec::new(),
-            accessors: format!("{entry_class}_Memory"),
+            accessors: Type::class(&format!("{entry_class}_Memory")),
         };
         let (mut nodes, mut taken) = (0, FxHashSet::default());
         for (id, function) in functions.keys().zip(functions.iter()) {
@@ -73,23 +74,16 @@ impl Names {
             while !taken.insert(name.clone()) {
                 name += &format!("_{}", id.0);
             }
-            let parameters =
-                function.blocks[Block::ENTRY].parameters.iter().map(|&parameter| function.ty(parameter));
-            let descriptor = method_descriptor(CPU_TYPE, parameters, function.result);
-            names.methods.push(MethodName { class: format!("{entry_class}_{group}"), name, descriptor });
+            names.methods.push(MethodName { class: Type::class(&format!("{entry_class}_{group}")), name });
         }
         names
     }
 }
 
-/// The JVM forbids a few characters in a method's name, and `$` marks what the translator made up.
+/// `$` marks what the translator made up.
 fn legal(function: &Function) -> String {
-    let is_forbidden = |letter| ".;[/<>".contains(letter) || letter == '$' && !function.is_made_up();
-    let name: String = function
-        .name
-        .chars()
-        .take(LONGEST_NAME)
-        .map(|letter| if is_forbidden(letter) { '_' } else { letter })
-        .collect();
-    if name.is_empty() { "_".into() } else { name }
+    match function.name.strip_prefix('$').filter(|_| function.is_made_up()) {
+        Some(name) => format!("${}", identifier(name)),
+        None => identifier(&function.name.chars().take(LONGEST_NAME).collect::<String>()),
+    }
 }

@@ -1,19 +1,20 @@
 //! The classes of a split function: its frame, which also routes labels to pieces, and the pieces.
 
-use super::names::{CPU_TYPE, OBJECT, descriptor};
-use super::{Context, Sink, Unit, method};
-use crate::classfile::{Code, LimitError, Op, access};
-use crate::ir::{FunctionId, Type};
+use super::names::{CPU, cpu, java_type};
+use super::{Context, Sink, empty_class, method};
+use crate::classfile::{LimitError, access};
+use crate::ir::{self, FunctionId};
+use crate::java::{Body, Class, Exit, Expression, Graph, Method, Node, Operator, Path, Type};
 use crate::layout::{Layout, Slot};
 
 /// Neighbouring pieces share a class. Eight of the largest cannot fill its constant pool.
 const PIECES_PER_CLASS: usize = 8;
 /// As a power of two. A router for this many labels, each in another piece, still fits in a method.
-const LABELS_PER_ROUTER: i32 = 9;
+const LABELS_PER_ROUTER: u32 = 9;
 
 #[derive(Clone)]
 pub struct FrameClass {
-    pub name: String,
+    pub ty: Type,
     function: String,
 }
 
@@ -23,83 +24,67 @@ impl FrameClass {
     /// `None` if the function is not split.
     pub fn new(context: &Context, id: FunctionId, layout: &Layout) -> Option<FrameClass> {
         let class = || FrameClass {
-            name: format!("{}_F{}", context.options.class, id.0),
+            ty: Type::class(&format!("{}_F{}", context.options.class, id.0)),
             function: context.names.methods[id].name.clone(),
         };
         layout.pieces.is_split().then(class)
     }
 
-    pub fn descriptor(&self) -> String {
-        format!("L{};", self.name)
-    }
-
-    /// Routers have it too.
-    pub fn piece_descriptor(&self) -> String {
-        format!("({CPU_TYPE}L{};I)I", self.name)
+    /// A piece or a router: it takes the label at which to start, and returns that at which to go on.
+    pub fn method(&self, name: &str, body: Graph) -> Method {
+        let parameters = [("cpu", CPU), ("frame", self.ty.clone()), ("label", Type::INT)];
+        let parameters = parameters.map(|(name, ty)| (name.to_owned(), ty)).into();
+        Method::new(access::STATIC, name, parameters, Type::INT, Body::Graph(body.into()))
     }
 
     /// The class and name of a piece's method.
-    pub fn piece(&self, index: usize) -> (String, String) {
-        (format!("{}_{}", self.name, (index - 1) / PIECES_PER_CLASS), format!("{}${index}", self.function))
+    pub fn piece(&self, index: usize) -> (Type, String) {
+        let class = format!("{}_{}", self.ty.name(), (index - 1) / PIECES_PER_CLASS);
+        (Type::class(&class), format!("{}${index}", self.function))
     }
 
-    /// The name and descriptor of the field for a slot, or for the function's result.
-    pub fn field(layout: &Layout, slot: Option<Slot>) -> (String, &'static str) {
+    /// The field for a slot, or for the function's result.
+    pub fn field(layout: &Layout, slot: Option<Slot>) -> (String, Type) {
         match slot {
-            Some(slot) => (format!("v{}", slot.0), descriptor(layout.variables.kinds[slot.0].0)),
-            None => ("result".into(), descriptor(layout.function.result)),
+            Some(slot) => (slot.to_string(), java_type(layout.variables.kinds[slot.0].0)),
+            None => ("result".into(), java_type(layout.function.result)),
         }
     }
 
-    /// Passes the arguments on to the method of the case that the key on the stack selects.
-    fn route(&self, code: &mut Code, cases: impl Iterator<Item = (i32, (String, String))>) {
-        let (mut targets, mut labels) = (Vec::new(), Vec::new());
-        for (key, method) in cases {
-            if targets.last().is_none_or(|last: &(_, _)| last.1 != method) {
-                targets.push((code.new_label(), method));
-            }
-            labels.push((key, targets[targets.len() - 1].0));
-        }
-        code.switch(&labels, targets[0].0);
-        for (label, (class, name)) in targets {
-            code.bind(label).load_parameter(0).load_parameter(1).load_parameter(2);
-            code.invoke_static(&class, &name, &self.piece_descriptor()).return_value();
+    fn class(&self, layout: &Layout) -> Class {
+        let kinds = layout.variables.kinds.iter().enumerate();
+        let crossing = kinds.filter(|(_, kind)| kind.1).map(|(slot, _)| Some(Slot(slot)));
+        let slots = crossing.chain((layout.function.result != ir::Type::Void).then_some(None));
+        let start = Body::Sequence(vec![Type::object().delegate([])]);
+        Class {
+            fields: slots.map(|slot| Self::field(layout, slot)).collect(),
+            methods: vec![Method::new(0, "<init>", Vec::new(), Type::VOID, start)],
+            ..empty_class(&self.ty)
         }
     }
 
-    fn add_router(
+    /// Passes its arguments on to the method of the case that `key` selects.
+    fn router(
         &self,
-        unit: &mut Unit,
-        sink: &mut Sink,
         name: &str,
-        write: impl FnOnce(&mut Code),
-    ) -> Result<(), LimitError> {
-        let mut code = unit.builder.code(access::STATIC, &self.piece_descriptor());
-        code.load_parameter(2);
-        write(&mut code);
-        let body = code.finish()?;
-        sink.check(unit, name, &body)?;
-        unit.builder.add_method(access::STATIC, name, &self.piece_descriptor(), Some(&body));
-        Ok(())
+        key: Expression,
+        cases: impl Iterator<Item = (i32, (Type, String))>,
+    ) -> Method {
+        let (mut targets, mut keys) = (Vec::new(), Vec::new());
+        for (key, method) in cases {
+            if targets.last() != Some(&method) {
+                targets.push(method);
+            }
+            keys.push((key, targets.len() as u32 - 1));
+        }
+        let call = |(class, name): (Type, String)| {
+            let arguments = [cpu(), Node::Parameter(1).typed(self.ty.clone()), label()];
+            Path::from(Exit::Return(Some(class.call(&name, arguments, Type::INT))))
+        };
+        self.method(name, Exit::Switch(key, keys, targets.into_iter().map(call).collect()).into())
     }
 
-    fn unit(&self, layout: &Layout, sink: &mut Sink) -> Result<Unit, LimitError> {
-        let mut unit = Unit::new(self.name.clone());
-        let crossing = layout
-            .variables
-            .kinds
-            .iter()
-            .enumerate()
-            .filter(|(_, kind)| kind.1)
-            .map(|(slot, _)| Some(Slot(slot)));
-        for slot in crossing.chain((layout.function.result != Type::Void).then_some(None)) {
-            let (name, descriptor) = Self::field(layout, slot);
-            unit.builder.field(0, &name, descriptor, None);
-        }
-        unit.builder.method(0, "<init>", "()V", |code| {
-            code.load_parameter(0).invoke_special(OBJECT, "<init>", "()V").return_void();
-        })?;
-
+    fn routers(&self, layout: &Layout) -> Vec<Method> {
         let pieces = layout.pieces.all.iter().enumerate().skip(1);
         let labels: Vec<(i32, usize)> =
             pieces.flat_map(|(index, piece)| piece.labels.clone().map(move |label| (label, index))).collect();
@@ -108,20 +93,23 @@ impl FrameClass {
         let name = |range: &[(i32, usize)]| {
             if ranges.len() == 1 { Self::ROUTER.into() } else { format!("{}{}", Self::ROUTER, range[0].0) }
         };
+        let mut routers = Vec::new();
         for range in &ranges {
             let cases = range.iter().map(|&(label, piece)| (label, self.piece(piece)));
-            self.add_router(&mut unit, sink, &name(range), |code| self.route(code, cases))?;
+            routers.push(self.router(&name(range), label(), cases));
         }
         if ranges.len() > 1 {
-            let cases = ranges
-                .iter()
-                .map(|range| (range[0].0 >> LABELS_PER_ROUTER, (self.name.clone(), name(range))));
-            self.add_router(&mut unit, sink, Self::ROUTER, |code| {
-                self.route(code.int(LABELS_PER_ROUTER).op(Op::Ishr), cases)
-            })?;
+            let cases =
+                ranges.iter().map(|range| (range[0].0 >> LABELS_PER_ROUTER, (self.ty.clone(), name(range))));
+            let key = label().binary(Operator::ShiftRight, Expression::int(LABELS_PER_ROUTER));
+            routers.push(self.router(Self::ROUTER, key, cases));
         }
-        Ok(unit)
+        routers
     }
+}
+
+fn label() -> Expression {
+    Node::Parameter(2).typed(Type::INT)
 }
 
 /// Everything but the first piece.
@@ -132,17 +120,19 @@ pub fn classes(
     sink: &mut Sink,
 ) -> Result<(), LimitError> {
     let Some(frame) = FrameClass::new(context, id, layout) else { return Ok(()) };
+    let mut write = |class: Class, methods: &mut dyn Iterator<Item = Method>| {
+        let mut writer = context.writer(&class)?;
+        for method in methods {
+            sink.draft(&mut *writer, &Type::class(&class.name), &method)?;
+            writer.keep();
+        }
+        sink.output.classes.push(writer.finish()?);
+        Ok(())
+    };
     let indices: Vec<usize> = (1..layout.pieces.all.len()).collect();
     for group in indices.chunks(PIECES_PER_CLASS) {
-        let mut unit = Unit::new(frame.piece(group[0]).0);
-        for &index in group {
-            let (body, name) = (method::piece(context, id, layout, index, &mut unit)?, frame.piece(index).1);
-            sink.check(&unit, &name, &body)?;
-            unit.builder.add_method(access::STATIC, &name, &frame.piece_descriptor(), Some(&body));
-        }
-        sink.output.classes.push(unit.finish()?);
+        let mut methods = group.iter().map(|&index| method::piece(context, id, layout, index));
+        write(empty_class(&frame.piece(group[0]).0), &mut methods)?;
     }
-    let class = frame.unit(layout, sink)?.finish()?;
-    sink.output.classes.push(class);
-    Ok(())
+    write(frame.class(layout), &mut frame.routers(layout).into_iter())
 }

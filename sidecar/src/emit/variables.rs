@@ -1,90 +1,72 @@
 //! Reads and writes variables, in locals or in a split function's frame.
 
 use super::method::Method;
-use super::names::descriptor;
+use super::names::java_type;
 use super::pieces::FrameClass;
-use crate::classfile::Local;
-use crate::ir::{Binary, Op, Type, Value};
-use crate::layout::{Layout, Slot, Storage, may_branch};
+use crate::java::{Expression, Node, Type};
+use crate::layout::{Slot, Storage};
+use crate::load::Address;
 
-impl Method<'_, '_> {
-    pub(super) fn local(&mut self, slot: Slot) -> Local {
-        let kind = self.code.kind(descriptor(self.layout.variables.kinds[slot.0].0));
-        *self.locals[slot.0].get_or_insert_with(|| self.code.new_local(kind))
+impl Method<'_> {
+    fn declare(&mut self, name: String, ty: &Type) -> usize {
+        self.graph.locals.push((name, ty.clone()));
+        self.graph.locals.len() - 1
     }
 
-    /// Reads the frame's field for a slot or for the result, or writes what `value` pushes.
-    pub(super) fn frame_field(&mut self, slot: Option<Slot>, value: Option<&dyn Fn(&mut Self)>) {
-        self.push_frame();
-        value.into_iter().for_each(|value| value(self));
-        self.use_field(slot, value.is_some());
+    pub(super) fn local(&mut self, slot: Slot) -> Expression {
+        let ty = java_type(self.layout.variables.kinds[slot.0].0);
+        let known = self.variables[slot.0].take();
+        let node = known.unwrap_or_else(|| Node::Local(self.declare(slot.to_string(), &ty)));
+        self.variables[slot.0].insert(node).clone().typed(ty)
     }
 
-    fn push_frame(&mut self) {
-        self.frame.iter().for_each(|frame| _ = self.code.load(frame.0));
+    /// The local of this name, which stands for no slot.
+    pub(super) fn named(&mut self, name: &str, ty: Type) -> Expression {
+        let known = self.named.iter().copied().find(|&index| self.graph.locals[index].0 == name);
+        let index = known.unwrap_or_else(|| {
+            self.named.push(self.graph.locals.len());
+            self.declare(name.to_owned(), &ty)
+        });
+        Node::Local(index).typed(ty)
     }
 
-    fn use_field(&mut self, slot: Option<Slot>, writes: bool) {
-        let Some((_, class)) = &self.frame else { return };
-        let (name, descriptor) = FrameClass::field(self.layout, slot);
-        if writes {
-            self.code.put_field(&class.name, &name, descriptor)
-        } else {
-            self.code.get_field(&class.name, &name, descriptor)
-        };
+    /// Holds a value until the next is computed.
+    pub(super) fn temporary(&mut self, ty: &Type) -> Expression {
+        self.numbered_temporary(ty, 0)
+    }
+
+    pub(super) fn numbered_temporary(&mut self, ty: &Type, number: usize) -> Expression {
+        self.named(&format!("t{}{number}", &ty.descriptor()[..1]), ty.clone())
+    }
+
+    pub(super) fn frame(&mut self) -> Expression {
+        let ty = self.frame.as_ref().expect("only a split function uses a frame").ty.clone();
+        if self.index == 0 { self.named("frame", ty) } else { Node::Parameter(1).typed(ty) }
+    }
+
+    /// The frame's field for a slot, or for the result.
+    pub(super) fn frame_field(&mut self, slot: Option<Slot>) -> Expression {
+        let (name, ty) = FrameClass::field(self.layout, slot);
+        self.frame().field(&name, ty)
     }
 
     pub(super) fn write_through(&mut self, slot: Slot) {
-        let local = self.local(slot);
-        self.frame_field(Some(slot), Some(&|method| _ = method.code.load(local)));
+        let assignment = self.frame_field(Some(slot)).assign(self.local(slot));
+        self.add(assignment);
     }
 
-    pub(super) fn read(&mut self, slot: Slot) {
-        if self.storage[slot.0] == Storage::Frame {
-            self.frame_field(Some(slot), None);
-        } else {
-            let local = self.local(slot);
-            self.code.load(local);
-        }
+    pub(super) fn read(&mut self, slot: Slot) -> Expression {
+        if self.storage[slot.0] == Storage::Frame { self.frame_field(Some(slot)) } else { self.local(slot) }
     }
 
-    pub(super) fn start_write(&mut self, slot: Slot) {
-        if self.storage[slot.0] == Storage::Frame {
-            self.push_frame();
-        }
-    }
-
-    pub(super) fn finish_write(&mut self, slot: Slot) {
-        if self.storage[slot.0] == Storage::Frame {
-            return self.use_field(Some(slot), true);
-        }
-        let local = self.local(slot);
-        self.code.store(local);
-        if self.storage[slot.0] == Storage::Cached {
+    pub(super) fn write(&mut self, slot: Slot, value: Expression, at: Option<Address>) {
+        let storage = self.storage[slot.0];
+        // Only the value may be on the stack where branches meet.
+        let is_direct = storage == Storage::Frame && !matches!(value.node, Node::Choice(_));
+        let target = if is_direct { self.frame_field(Some(slot)) } else { self.local(slot) };
+        self.add(target.assign(value).at(at));
+        if !is_direct && storage != Storage::Local {
             self.write_through(slot);
-        }
-    }
-
-    pub(super) fn assign(&mut self, slot: Slot, node: Value) {
-        let Layout { function, variables, .. } = self.layout;
-        if let (Op::Binary(Binary::Add), &[left, right]) = (function.op(node), function.arguments(node))
-            && let Some(Ok(step)) = function.constant(right).map(|step| i16::try_from(step as i32))
-            && function.ty(node) == Type::I32
-            && variables.slot(left) == Some(slot)
-            && self.storage[slot.0] == Storage::Local
-        {
-            let local = self.local(slot);
-            self.code.increment(local, step);
-        } else if self.storage[slot.0] == Storage::Frame && may_branch(function, node) {
-            // Only the value may be on the stack where branches meet.
-            self.compute(node);
-            let local = self.local(slot);
-            self.code.store(local);
-            self.write_through(slot);
-        } else {
-            self.start_write(slot);
-            self.compute(node);
-            self.finish_write(slot);
         }
     }
 }

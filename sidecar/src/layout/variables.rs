@@ -12,6 +12,12 @@ const READS_WORTH_CACHING: f32 = 1.5;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Slot(pub usize);
 
+impl std::fmt::Display for Slot {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "v{}", self.0)
+    }
+}
+
 /// Where a piece keeps a variable.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Storage {

@@ -4,6 +4,7 @@
 //! inlined frames, innermost first. A frame that its method's name already describes has no row.
 
 use super::Analysis;
+use crate::java::names::is_identifier;
 use crate::load::{Address, DebugSections, Image, Reader};
 use crate::translate::Class;
 use cpp_demangle::DemangleOptions;
@@ -85,6 +86,7 @@ struct Table<'a> {
 impl Table<'_> {
     fn add_class(&mut self, class: &Class, suffix: &str) {
         for (address, java_line) in class.positions.iter().zip(1..) {
+            let Some(address) = address else { continue };
             let symbol = symbol_at(self.image, *address);
             let unbiased = address.0.wrapping_sub(self.image.load_bias);
             let mut frames = self
@@ -138,7 +140,7 @@ fn symbol_at(image: &Image, address: Address) -> Option<&str> {
 
 /// Whether a method can bear the name as it is, and it needs no demangling.
 fn is_plain(name: &str) -> bool {
-    !name.starts_with("_Z") && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+    !name.starts_with("_Z") && name.is_ascii() && is_identifier(name)
 }
 
 /// Java shows files without their folders, which also keeps the builder's paths out of the jar.

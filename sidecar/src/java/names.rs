@@ -19,12 +19,12 @@ impl Scope {
 
     /// `wanted`, with as many underscores after it as make it legal and unique.
     pub fn name(&mut self, wanted: &str) -> String {
-        self.unique(identifier(wanted, is_letter), |name| name.to_owned())
+        self.unique(identifier(wanted), |name| name.to_owned())
     }
 
     /// A class becomes a file, so its name is ASCII and is unique whatever the letters' case.
     pub fn class_name(&mut self, wanted: &str) -> String {
-        let mut name = identifier(wanted, |letter| letter.is_ascii_alphabetic());
+        let mut name = spell(wanted, |letter| letter.is_ascii_alphabetic());
         name.truncate(100);
         if NOT_FOR_TYPES.contains(&name.as_str()) || PACKAGES.contains(&name.as_str()) {
             name.push('_');
@@ -46,10 +46,15 @@ impl Scope {
 
 /// Whether Java takes `name` as it is.
 pub fn is_identifier(name: &str) -> bool {
-    identifier(name, is_letter) == name
+    identifier(name) == name
 }
 
-fn identifier(text: &str, is_letter: fn(char) -> bool) -> String {
+/// The nearest name that Java takes.
+pub fn identifier(text: &str) -> String {
+    spell(text, is_letter)
+}
+
+fn spell(text: &str, is_letter: fn(char) -> bool) -> String {
     let mut name = String::new();
     for character in text.chars() {
         match character {

@@ -134,6 +134,7 @@ impl Writer<'_> {
                 lines.extend(["try {".to_owned(), format!("{returning}{};", self.expression(value, place))]);
                 lines.extend(["} finally {", "$call.end();", "}"].map(str::to_owned));
             }
+            Body::Graph(_) => unreachable!("only the API is written as source"),
             Body::Switch(cases) => {
                 lines.push(format!("switch ({}) {{", method.parameters[0].0));
                 for (key, action) in cases {
@@ -175,6 +176,7 @@ impl Writer<'_> {
             }
             Node::Cast(inner) => format!("(({}) {})", self.type_name(ty), self.expression(inner, place)),
             Node::Implied(inner) => self.expression(inner, place),
+            _ => unreachable!("only the API is written as source"),
         }
     }
 
@@ -198,7 +200,7 @@ impl Writer<'_> {
 
     fn type_name(&mut self, ty: &Type) -> String {
         match ty {
-            Type::Primitive(primitive) => primitive.keyword.to_owned(),
+            Type::Primitive(primitive) => primitive.keyword().to_owned(),
             Type::Array(element) => self.type_name(element) + "[]",
             Type::Wildcard => "?".to_owned(),
             Type::Class { name, argument: None } => self.class_name(name),
