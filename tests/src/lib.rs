@@ -8,6 +8,7 @@ pub mod compile;
 pub mod jar;
 pub mod java_api;
 pub mod libraries;
+pub mod loader;
 pub mod oracle;
 pub mod process;
 pub mod program;

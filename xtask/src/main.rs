@@ -3,6 +3,7 @@
 mod bench;
 mod bench_library;
 mod bench_linux;
+mod bench_loader;
 mod bench_plugins;
 mod conformance;
 mod demo;
@@ -38,6 +39,8 @@ enum Task {
     BenchPlugins(bench_plugins::Args),
     /// Measure system calls, confined and not, against native code
     BenchLinux(bench_linux::Args),
+    /// Measure loading a library at run time, with an empty cache and from the cache
+    BenchLoader(bench_loader::Args),
     /// Check formatting and run every language's linter
     Lint(lint::Args),
     /// Lint, then run all the tests, fetching what they need
@@ -61,6 +64,7 @@ fn run(task: Task) -> Result<()> {
         Task::BenchLibrary(args) => bench_library::run(&args),
         Task::BenchPlugins(args) => bench_plugins::run(&args),
         Task::BenchLinux(args) => bench_linux::run(&args),
+        Task::BenchLoader(args) => bench_loader::run(&args),
         Task::Lint(args) => lint::run(&args),
         Task::Test(args) => test::run(&args),
     }

@@ -32,6 +32,7 @@ const MAVEN: &[(&str, Test)] = &[
     ("maven/reactor", maven::reactor),
     ("published/repository", published::repository),
     ("published/classifiers", published::classifiers),
+    ("published/loader", published::loader),
     ("published/shell-example", published::shell_example),
 ];
 const LONG: &[(&str, Test)] = &[("published/install", published::install)];

@@ -7,6 +7,8 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use nestedvm_tests::builds::publish::{Destination, Sidecars, host_classifier, publish};
 use nestedvm_tests::builds::{Builds, Project, VERSION};
+use nestedvm_tests::java_api::build_library;
+use nestedvm_tests::libraries::ZLIB;
 use nestedvm_tests::{Jdk, Run, root, sidecar, tools};
 
 use crate::support::{Log, example_project, jar_listing};
@@ -58,6 +60,18 @@ pub fn classifiers(builds: &Builds) -> Result<()> {
     let printed = java.args(hosts.iter().flat_map(|host| [host.0, host.1])).stdout_text()?;
     ensure!(printed.lines().eq(hosts.map(|host| host.2)), "the classifiers are:\n{printed}");
     Ok(())
+}
+
+/// The published loader needs nothing but its place on the module path.
+pub fn loader(builds: &Builds) -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    let elf = folder.path().join("zlib.elf");
+    build_library(&ZLIB, "-O2", &[], &elf)?;
+    let modules = [builds.runtime_jar(), artifact(&builds.repository(), "nestedvm-loader", ".jar")];
+    let mut java = Jdk::usual()?.tool("java");
+    java.arg("--module-path").arg(std::env::join_paths(modules)?).arg("--add-modules=dev.nestedvm");
+    java.arg(root().join("tests/tests/loader/Zlib.java")).arg(elf);
+    java.env("NESTEDVM_CACHE_DIR", folder.path()).stdout_text().map(drop)
 }
 
 pub fn shell_example(_: &Builds) -> Result<()> {

@@ -1,5 +1,6 @@
 package dev.nestedvm;
 
+import dev.nestedvm.kernel.Preloader;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Iterator;
@@ -21,6 +22,7 @@ public interface ElfLoader {
    * or module path, and otherwise the {@link #interpreter}}
    */
   static ElfLoader find() {
+    Preloader.begin();
     Iterator<ElfLoader> installed = ServiceLoader.load(ElfLoader.class).iterator();
     return installed.hasNext() ? installed.next() : interpreter();
   }

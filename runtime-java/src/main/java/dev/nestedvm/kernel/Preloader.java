@@ -37,9 +37,14 @@ public final class Preloader extends Thread {
     setDaemon(true);
   }
 
+  /** Starts the loading. */
+  public static void begin() {
+    new Preloader().start();
+  }
+
   /** Starts the loading, and reads the image meanwhile. */
   public static void prepare(Code code) {
-    new Preloader().start();
+    begin();
     Executable.of(code);
   }
 
