@@ -5,6 +5,7 @@
 mod gradle;
 mod maven;
 mod published;
+mod release;
 mod server;
 mod support;
 
@@ -25,11 +26,13 @@ const GRADLE: &[(&str, Test)] = &[
     ("gradle/library", gradle::library),
     ("gradle/offline", gradle::offline),
     ("gradle/kotlin", gradle::kotlin),
+    ("release/gradle", release::gradle),
 ];
 const MAVEN: &[(&str, Test)] = &[
     ("maven/example", maven::example),
     ("maven/failures", maven::failures),
     ("maven/reactor", maven::reactor),
+    ("release/maven", release::maven),
     ("published/repository", published::repository),
     ("published/classifiers", published::classifiers),
     ("published/loader", published::loader),
