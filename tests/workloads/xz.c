@@ -1,15 +1,10 @@
 /* liblzma: compress text with a hash-chain and a binary-tree preset, and decompress it again. */
-#include "harness.h"
+#include "compression.h"
 #include <lzma.h>
 
 enum { SIZE = 512 << 10, CAPACITY = 2 * SIZE, DECOMPRESSIONS = 4 };
-static unsigned char *text, *packed, *unpacked;
 
-static void setup(void) {
-    text = make_text(SIZE);
-    packed = allocate(CAPACITY);
-    unpacked = allocate(SIZE);
-}
+static void setup(void) { make_buffers(SIZE, CAPACITY); }
 
 static uint32_t run_round(void) {
     static const uint32_t presets[] = {1, 4};
