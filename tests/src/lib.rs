@@ -9,6 +9,7 @@ pub mod jar;
 pub mod java_api;
 pub mod libraries;
 pub mod loader;
+pub mod manual;
 pub mod oracle;
 pub mod process;
 pub mod program;

@@ -209,23 +209,3 @@ fn damaged_debug_information_costs_only_the_types() -> Result<()> {
     ensure!(outcome.status == 0 && outcome.stderr.contains("no typed methods were generated"), "{outcome:?}");
     Ok(())
 }
-
-#[test]
-fn the_manuals_snippets_run() -> Result<()> {
-    let manual = fs::read_to_string(root().join("docs/java-api.md"))?;
-    let blocks = |language: &str| -> String {
-        let fenced = manual.split("```").skip(1).step_by(2);
-        let bodies = fenced.filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n'));
-        bodies.map(|body| if language == "java" { format!("{{{body}}}") } else { body.to_owned() }).collect()
-    };
-    let mut workspace = Workspace::new()?;
-    fs::write(workspace.path("codec.c"), blocks("c"))?;
-    workspace.add("Codec", "zig --library", &workspace.path("codec.c").to_string_lossy())?;
-    let imports = "import com.acme.*; import dev.nestedvm.*; import java.nio.file.*; import java.time.*;";
-    let main = format!("public static void main(String[] args) throws Exception {{ {} }}", blocks("java"));
-    fs::write(workspace.path("Manual.java"), format!("{imports} class Manual {{ {main} }}"))?;
-    let mut java = jar::java(&Jdk::usual()?);
-    java.arg("-cp").arg(workspace.class_path()?).arg("Manual.java").current_dir(&workspace.folder);
-    assert_eq!(java.stdout_text()?, "2\n3\n4\n");
-    Ok(())
-}

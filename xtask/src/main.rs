@@ -69,3 +69,22 @@ fn run(task: Task) -> Result<()> {
         Task::Test(args) => test::run(&args),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use clap::error::ErrorKind;
+    use nestedvm_tests::manual::Page;
+
+    use super::*;
+
+    #[test]
+    fn the_manuals_commands_parse() -> Result<()> {
+        for words in Page::all()?.iter().flat_map(|page| page.commands("cargo xtask")) {
+            // The prose may name a task without its arguments.
+            let error = Task::try_parse_from(&words[1..]).err();
+            let error = error.filter(|error| error.kind() != ErrorKind::MissingRequiredArgument);
+            assert!(error.is_none(), "{words:?}: {error:?}");
+        }
+        Ok(())
+    }
+}

@@ -3,6 +3,7 @@
 //! Builds are slow, so each test is a story in which every build checks several things.
 
 mod gradle;
+mod manual;
 mod maven;
 mod published;
 mod release;
@@ -26,19 +27,22 @@ const GRADLE: &[(&str, Test)] = &[
     ("gradle/library", gradle::library),
     ("gradle/offline", gradle::offline),
     ("gradle/kotlin", gradle::kotlin),
+    ("manual/gradle", manual::gradle),
     ("release/gradle", release::gradle),
 ];
 const MAVEN: &[(&str, Test)] = &[
     ("maven/example", maven::example),
     ("maven/failures", maven::failures),
     ("maven/reactor", maven::reactor),
+    ("manual/maven", manual::maven),
     ("release/maven", release::maven),
     ("published/repository", published::repository),
     ("published/classifiers", published::classifiers),
     ("published/loader", published::loader),
     ("published/shell-example", published::shell_example),
 ];
-const LONG: &[(&str, Test)] = &[("published/install", published::install)];
+const LONG: &[(&str, Test)] =
+    &[("published/install", published::install), ("manual/kotlin", manual::gradle_kotlin)];
 
 fn main() -> ExitCode {
     let mut failed = false;

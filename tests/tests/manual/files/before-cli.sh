@@ -1,0 +1,1 @@
+nestedvm cc --library codec.c -o lib.elf
