@@ -1,4 +1,4 @@
-//! The pipeline from a loaded image to class files.
+//! The pipeline from a loaded image to classes.
 
 use crate::ir::{Function, Table};
 use crate::load::{Address, Image};
@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
-pub use crate::java::Written as Class;
+pub use crate::java::{Form, Written as Class};
 
 /// The version of the interface between generated code and the runtime.
 pub const ABI: u32 = 1;
@@ -83,7 +83,12 @@ impl Phases<'_> {
 }
 
 /// Gives the same bytes for any number of threads.
-pub fn translate(image: &Image, options: &Options, progress: Progress) -> Result<Translation, Error> {
+pub fn translate(
+    image: &Image,
+    options: &Options,
+    form: Form,
+    progress: Progress,
+) -> Result<Translation, Error> {
     let mut phases = Phases { progress, timings: Vec::new() };
     let analysis = phases.run("discover", 1, |_| mips::Analysis::new(image, options))?;
     let mips::Program { functions, machine, entry } = phases.run("lift", 1, |_| analysis.lift());
@@ -102,7 +107,7 @@ pub fn translate(image: &Image, options: &Options, progress: Progress) -> Result
     drop(liveness);
 
     let output = phases.run("emit", count, |done| {
-        emit::Context::new(image, options, &functions, optimise::may_grow_memory(&functions))
+        emit::Context::new(image, options, form, &functions, optimise::may_grow_memory(&functions))
             .emit(&entry, done)
     });
     let output = output.map_err(|(id, limit)| Error {

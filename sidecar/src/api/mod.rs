@@ -11,7 +11,7 @@ mod globals;
 pub use globals::Kind;
 
 use crate::classfile::LimitError;
-use crate::java;
+use crate::java::{self, Form, Written};
 use crate::load::{self, Address, Elf, Image};
 use bind::{Classes, Startup};
 use ctype::Interface;
@@ -105,9 +105,11 @@ impl Api {
         &self.files
     }
 
-    /// The same classes as source, each with its path.
-    pub fn sources(&self) -> Vec<(String, String)> {
-        [&self.classes.entry, &self.classes.launcher].map(java::source::source_file).into()
+    /// The same classes as source.
+    pub fn sources(&self) -> Result<Vec<Written>, LimitError> {
+        let Classes { entry, launcher, .. } = &self.classes;
+        let source = |class| Form::Source(&|_| None).writer(&entry.name, class)?.finish();
+        [entry, launcher].into_iter().map(source).collect()
     }
 
     /// Sorted by name.

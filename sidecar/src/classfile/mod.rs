@@ -18,6 +18,8 @@ pub use pool::{Constant, Kind};
 pub enum LimitError {
     #[error("a method of {0} bytes is too large")]
     MethodTooLarge(usize),
+    #[error("its statements nest too deeply for javac")]
+    NestedTooDeeply,
     #[error("a class needs more than 65,535 constants, fields or methods")]
     ClassTooLarge,
     #[error("a name or string of {0} bytes is longer than the 65,535 that a class file can hold")]

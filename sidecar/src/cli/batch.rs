@@ -2,9 +2,9 @@
 
 use super::report::{self, Failure, Reporter, Result};
 use super::source::{self, Source};
-use super::translate::{Delivery, deliver};
+use super::translate::{Delivery, Output, deliver};
 use clap::{Parser, ValueHint};
-use nestedvm::package::Layout;
+use nestedvm::package::{Emit, Layout};
 use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -13,7 +13,8 @@ const USAGE: &str =
     "nestedvm batch [OPTIONS] --output-dir <FOLDER> [--source <INPUT> [TRANSLATION OPTIONS]]...";
 const HELP: &str = "\
 The options after a --source belong to it; `nestedvm translate --help` lists them under Translation.
-Each source becomes CLASS.jar, CLASS.json and CLASS-sources.jar.
+Each source becomes CLASS.jar, CLASS.json and CLASS-sources.jar. After --emit java, the
+classes are in the sources jar alone.
 
 Example:
   nestedvm batch --output-dir out --no-runtime --source lua.elf --source lib.elf --class com.acme.Codec";
@@ -37,6 +38,8 @@ struct SourceArguments {
     /// A static MIPS Linux executable
     #[arg(long, value_name = "INPUT")]
     source: PathBuf,
+    #[arg(long, value_enum, default_value_t)]
+    emit: Emit,
     #[command(flatten)]
     options: source::Options,
 }
@@ -57,13 +60,13 @@ pub fn execute(arguments: &Arguments, sources: &[OsString], reporter: &Reporter)
         sources.chunk_by(|_, next| !starts_source(next)).map(SourceArguments::parse_from).collect();
     let layout = Layout { bundle_runtime: !arguments.no_runtime, ..Layout::default() };
     let mut deliveries = Vec::new();
-    for SourceArguments { source, options } in &sources {
-        let package = Source::read(source, options)?.package(&layout, reporter)?;
+    for SourceArguments { source, emit, options } in &sources {
+        let package = Source::read(source, options)?.emitting(*emit).package(&layout, reporter)?;
         let file = |suffix| arguments.output_dir.join(format!("{}{suffix}", package.manifest.entry_class));
         let sources_jar = Some(file("-sources.jar"));
         deliveries.push(Delivery {
             input: source,
-            jar: file(".jar"),
+            output: Output::Jar(file(".jar")),
             manifest: Some(file(".json")),
             sources_jar,
             package,

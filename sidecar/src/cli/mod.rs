@@ -9,6 +9,7 @@ mod outputs;
 mod report;
 mod run;
 mod source;
+mod source_root;
 mod translate;
 
 use crate::RUNTIME;
@@ -41,7 +42,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Translate an ELF file into a jar
+    /// Translate an ELF file into a jar, or into Java source
     Translate(translate::Arguments),
     /// Translate a program, or find it in the cache, and run it
     Run(run::Arguments),
@@ -58,7 +59,7 @@ enum Command {
     /// Send a cached jar to nestedvm-loader
     #[command(hide = true)]
     Load(load::Arguments),
-    /// Write the runtime's jar, which jars made with --no-runtime need
+    /// Write the runtime's jar, which Java source and jars made with --no-runtime need
     Runtime {
         /// The jar to write
         #[arg(short, long, value_name = "FILE", value_hint = ValueHint::FilePath)]

@@ -19,13 +19,14 @@ enum Staged {
 pub struct Outputs {
     inputs: Vec<PathBuf>,
     staged: Vec<(PathBuf, Staged)>,
+    obsolete: Vec<PathBuf>,
 }
 
 impl Outputs {
     /// Refuses to overwrite any of `inputs`.
     pub fn apart_from<'a>(inputs: impl IntoIterator<Item = &'a Path>) -> Outputs {
         let inputs = inputs.into_iter().filter_map(|input| input.canonicalize().ok()).collect();
-        Outputs { inputs, staged: Vec::new() }
+        Outputs { inputs, staged: Vec::new(), obsolete: Vec::new() }
     }
 
     pub fn stage(&mut self, path: &Path, bytes: Vec<u8>) -> Result<()> {
@@ -49,10 +50,21 @@ impl Outputs {
         Ok(())
     }
 
+    /// Has a file removed before any takes its place.
+    pub fn remove(&mut self, path: PathBuf) {
+        self.obsolete.push(path);
+    }
+
+    /// Files take their places in the order in which they were staged.
     pub fn commit(mut self) -> Result<()> {
         // Writing to a device is what can still fail, so it goes before the first rename.
         self.staged.sort_by_key(|(_, staged)| matches!(staged, Staged::File(_)));
         self.staged.into_iter().try_for_each(|(target, staged)| {
+            if matches!(staged, Staged::File(_)) {
+                self.obsolete
+                    .drain(..)
+                    .try_for_each(|path| fs::remove_file(&path).map_err(unwritable(&path)))?;
+            }
             match staged {
                 Staged::File(temporary) => temporary.persist(&target).map_err(|error| error.error),
                 Staged::Bytes(bytes) => fs::File::options()

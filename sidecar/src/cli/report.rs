@@ -52,7 +52,9 @@ impl Arguments {
 pub struct Artifact {
     pub input: String,
     pub entry_class: String,
-    pub jar: String,
+    pub jar: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source_root: Option<String>,
     pub manifest: Option<String>,
     pub sources_jar: Option<String>,
 }

@@ -3,7 +3,7 @@
 use super::report::{Failure, Reporter, Result};
 use crate::RUNTIME;
 use nestedvm::load;
-use nestedvm::package::{Analysis, ClassName, Layout, Package, Settings};
+use nestedvm::package::{Analysis, ClassName, Emit, Layout, Package, Settings};
 use std::path::Path;
 use std::time::Instant;
 
@@ -34,12 +34,18 @@ impl<'a> Source<'a> {
     pub fn read(path: &'a Path, options: &Options) -> Result<Source<'a>> {
         let settings = Settings {
             class: options.class.clone().unwrap_or_else(|| ClassName::for_file(&file_name(path))),
+            emit: Emit::default(),
             exports: options.exports.clone(),
             faithful_frames: options.faithful_frames,
             line_numbers: !options.no_line_numbers,
             list: None,
         };
         Ok(Source { path, bytes: load::read(path).map_err(Failure::at(path))?, settings })
+    }
+
+    pub fn emitting(mut self, emit: Emit) -> Self {
+        self.settings.emit = emit;
+        self
     }
 
     pub fn analyse(&self, reporter: &Reporter) -> Result<Analysis<'_>> {

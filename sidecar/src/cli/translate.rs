@@ -3,15 +3,18 @@
 use super::outputs::Outputs;
 use super::report::{self, Artifact, Failure, Reporter, Result};
 use super::source::{self, Source};
+use super::source_root;
 use clap::ValueHint;
-use nestedvm::package::{Coordinates, Layout, Package};
+use clap::error::ErrorKind;
+use nestedvm::package::{Coordinates, Emit, Layout, Package};
 use std::path::{Path, PathBuf};
 
 const EXAMPLES: &str = "\
 Examples:
   nestedvm translate lua.elf -o lua.jar
   nestedvm translate lib.elf -o codec.jar --class com.acme.Codec --manifest codec.json
-  nestedvm translate lib.elf -o codec.jar --no-runtime --artifact com.acme:codec:1.0";
+  nestedvm translate lib.elf -o codec.jar --no-runtime --artifact com.acme:codec:1.0
+  nestedvm translate lib.elf --emit java -o src/generated";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -19,9 +22,12 @@ pub struct Arguments {
     /// A static MIPS Linux executable
     #[arg(value_hint = ValueHint::FilePath)]
     input: PathBuf,
-    /// The jar to write
-    #[arg(short, long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    /// The jar to write, or with --emit java the folder
+    #[arg(short, long, value_name = "PATH", value_hint = ValueHint::AnyPath)]
     output: PathBuf,
+    /// What to write
+    #[arg(long, value_name = "FORM", value_enum, default_value_t)]
+    emit: Emit,
     /// Also write a JSON description of the jar
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     manifest: Option<PathBuf>,
@@ -40,25 +46,35 @@ pub struct Arguments {
     pub reporting: report::Arguments,
 }
 
+pub enum Output {
+    Jar(PathBuf),
+    SourceRoot(PathBuf),
+}
+
 /// A translated input, and where its files go.
 pub struct Delivery<'a> {
     pub input: &'a Path,
     pub package: Package,
-    pub jar: PathBuf,
+    pub output: Output,
     pub manifest: Option<PathBuf>,
     pub sources_jar: Option<PathBuf>,
 }
 
 pub fn execute(arguments: &Arguments, reporter: &Reporter) -> Result<()> {
+    let Arguments { input, output, emit, .. } = arguments;
+    if *emit == Emit::Java && arguments.artifact.is_some() {
+        let message = "--artifact describes a jar, and --emit java writes none; leave one of them out\n";
+        clap::Error::raw(ErrorKind::ArgumentConflict, message).exit();
+    }
     let layout = Layout {
-        bundle_runtime: !arguments.no_runtime,
+        bundle_runtime: !arguments.no_runtime && *emit == Emit::Bytecode,
         coordinates: arguments.artifact.clone(),
         ..Layout::default()
     };
     let delivery = Delivery {
-        input: &arguments.input,
-        package: Source::read(&arguments.input, &arguments.source)?.package(&layout, reporter)?,
-        jar: arguments.output.clone(),
+        input,
+        package: Source::read(input, &arguments.source)?.emitting(*emit).package(&layout, reporter)?,
+        output: if *emit == Emit::Java { Output::SourceRoot } else { Output::Jar }(output.clone()),
         manifest: arguments.manifest.clone(),
         sources_jar: arguments.sources_jar.clone(),
     };
@@ -69,19 +85,25 @@ pub fn execute(arguments: &Arguments, reporter: &Reporter) -> Result<()> {
 pub fn deliver(deliveries: Vec<Delivery>, reporter: &Reporter) -> Result<()> {
     let mut outputs = Outputs::apart_from(deliveries.iter().map(|delivery| delivery.input));
     let mut written = Vec::new();
-    for Delivery { input, package, jar, manifest, sources_jar } in deliveries {
+    for Delivery { input, package, output, manifest, sources_jar } in deliveries {
         if let Some(path) = &sources_jar {
             outputs.stage(path, package.sources_jar().map_err(Failure::at(path))?)?;
         }
-        outputs.stage(&jar, package.jar)?;
         if let Some(path) = &manifest {
             outputs.stage(path, super::json(&package.manifest))?;
         }
+        let (jar, source_root) = match output {
+            Output::Jar(path) => outputs.stage(&path, package.jar).map(|()| (Some(path), None))?,
+            Output::SourceRoot(path) => {
+                source_root::stage(&mut outputs, &path, &package).map(|()| (None, Some(path)))?
+            }
+        };
         let text = |path: PathBuf| path.display().to_string();
         let artifact = Artifact {
             input: input.display().to_string(),
             entry_class: package.manifest.entry_class,
-            jar: text(jar),
+            jar: jar.map(text),
+            source_root: source_root.map(text),
             manifest: manifest.map(text),
             sources_jar: sources_jar.map(text),
         };

@@ -13,9 +13,10 @@ mod variables;
 
 use crate::classfile::{LimitError, access};
 use crate::ir::{Entry, Function, FunctionId, Table};
-use crate::java::{self, Class, Type, Writer, Written};
+use crate::java::{self, Class, Form, Type, Writer, Written};
 use crate::layout::{LARGEST_METHOD, Layout};
 use crate::load::Image;
+use crate::package::demangle;
 use crate::translate::Options;
 use names::Names;
 use rayon::prelude::*;
@@ -24,6 +25,7 @@ use rayon::prelude::*;
 pub struct Context<'a> {
     image: &'a Image,
     options: &'a Options,
+    form: Form<'a>,
     functions: &'a Table<FunctionId, Function>,
     grows_memory: Table<FunctionId, bool>,
     names: Names,
@@ -37,19 +39,22 @@ pub struct Output {
     pub listing: String,
 }
 
-/// A class of functions, or of their pieces, before it has any.
-fn empty_class(name: &Type) -> Class {
-    Class::new(access::FINAL, name.name(), String::new())
-}
-
 impl<'a> Context<'a> {
     pub fn new(
         image: &'a Image,
         options: &'a Options,
+        form: Form<'a>,
         functions: &'a Table<FunctionId, Function>,
         grows_memory: Table<FunctionId, bool>,
     ) -> Self {
-        Context { image, options, functions, grows_memory, names: Names::new(&options.class, functions) }
+        Context {
+            image,
+            options,
+            form,
+            functions,
+            grows_memory,
+            names: Names::new(&options.class, functions),
+        }
     }
 
     /// Calls `done` after each function. An error names the function at fault.
@@ -73,8 +78,16 @@ impl<'a> Context<'a> {
         Ok(all)
     }
 
-    fn writer(&self, class: &Class) -> Result<Box<dyn Writer>, LimitError> {
-        java::bytecode::writer(class)
+    fn writer(&self, class: &Class) -> Result<Box<dyn Writer + 'a>, LimitError> {
+        self.form.writer(&self.options.class, class)
+    }
+
+    /// A class of functions, or of their pieces, before it has any.
+    fn empty_class(&self, name: &Type) -> Class {
+        Class {
+            opens: Some(self.names.accessors.clone()),
+            ..Class::new(access::FINAL, name.name(), String::new())
+        }
     }
 
     /// The functions that share one class.
@@ -83,7 +96,7 @@ impl<'a> Context<'a> {
         group: &[FunctionId],
         done: &(dyn Fn() + Sync),
     ) -> Result<Output, (FunctionId, LimitError)> {
-        let class = empty_class(&self.names.methods[group[0]].class);
+        let class = self.empty_class(&self.names.methods[group[0]].class);
         let mut writer = self.writer(&class).map_err(|error| (group[0], error))?;
         let mut output = Output::default();
         for &id in group {
@@ -116,7 +129,11 @@ impl<'a> Context<'a> {
         if sink.lists {
             sink.output.listing = layout.function.to_string();
         }
-        sink.draft(writer, &self.names.methods[id].class, &method::piece(self, id, layout, 0))?;
+        let mut root = method::piece(self, id, layout, 0);
+        if matches!(self.form, Form::Source(_)) && root.name != layout.function.name {
+            root.doc = java::source::code(&demangle(&layout.function.name));
+        }
+        sink.draft(writer, &self.names.methods[id].class, &root)?;
         pieces::classes(self, id, layout, &mut sink)?;
         writer.keep();
         Ok(Output { method_sizes: vec![sink.sizes], ..sink.output })

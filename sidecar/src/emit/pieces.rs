@@ -1,7 +1,7 @@
 //! The classes of a split function: its frame, which also routes labels to pieces, and the pieces.
 
 use super::names::{CPU, cpu, java_type};
-use super::{Context, Sink, empty_class, method};
+use super::{Context, Sink, method};
 use crate::classfile::{LimitError, access};
 use crate::ir::{self, FunctionId};
 use crate::java::{Body, Class, Exit, Expression, Graph, Method, Node, Operator, Path, Type};
@@ -59,7 +59,7 @@ impl FrameClass {
         Class {
             fields: slots.map(|slot| Self::field(layout, slot)).collect(),
             methods: vec![Method::new(0, "<init>", Vec::new(), Type::VOID, start)],
-            ..empty_class(&self.ty)
+            ..Class::new(access::FINAL, self.ty.name(), String::new())
         }
     }
 
@@ -132,7 +132,7 @@ pub fn classes(
     let indices: Vec<usize> = (1..layout.pieces.all.len()).collect();
     for group in indices.chunks(PIECES_PER_CLASS) {
         let mut methods = group.iter().map(|&index| method::piece(context, id, layout, index));
-        write(empty_class(&frame.piece(group[0]).0), &mut methods)?;
+        write(context.empty_class(&frame.piece(group[0]).0), &mut methods)?;
     }
     write(frame.class(layout), &mut frame.routers(layout).into_iter())
 }

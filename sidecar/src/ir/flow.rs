@@ -16,10 +16,18 @@ pub struct Flow {
 
 impl Flow {
     pub fn new(function: &Function) -> Flow {
-        let count = function.blocks.len();
+        Flow::of(function.blocks.len(), |block| &function.blocks[block].edges, |edge| edge.target)
+    }
+
+    /// Of any graph of `count` blocks.
+    pub fn of<'a, E: 'a>(
+        count: usize,
+        edges: impl Fn(Block) -> &'a [E],
+        target: impl Fn(&E) -> Block,
+    ) -> Flow {
         let mut seen = Table::filled(count, false);
         let mut order = Vec::with_capacity(count);
-        let mut path = vec![(Block::ENTRY, function.blocks[Block::ENTRY].edges.len())];
+        let mut path = vec![(Block::ENTRY, edges(Block::ENTRY).len())];
         while let Some((block, left)) = path.last_mut() {
             if *left == 0 {
                 order.push(*block);
@@ -27,9 +35,9 @@ impl Flow {
                 continue;
             }
             *left -= 1;
-            let next = function.blocks[*block].edges[*left].target;
+            let next = target(&edges(*block)[*left]);
             if !std::mem::replace(&mut seen[next], true) {
-                path.push((next, function.blocks[next].edges.len()));
+                path.push((next, edges(next).len()));
             }
         }
         order.reverse();
@@ -37,11 +45,28 @@ impl Flow {
         let mut arrivals: Table<Block, SmallVec<_>> = Table::filled(count, SmallVec::new());
         for (place, &block) in order.iter().enumerate() {
             rank[block] = place as u32;
-            for (index, target) in function.blocks[block].successors().enumerate() {
-                arrivals[target].push((block, index));
+            for (index, edge) in edges(block).iter().enumerate() {
+                arrivals[target(edge)].push((block, index));
             }
         }
         Flow { order, rank, arrivals }
+    }
+
+    /// Each block's immediate dominator, if every loop has one entry. The entry is its own.
+    pub fn dominators(&self) -> Table<Block, Block> {
+        let mut dominators = Table::filled(self.rank.len(), Block::ENTRY);
+        for &block in &self.order[1..] {
+            let common = |mut a: Block, mut b: Block| {
+                while a != b {
+                    if self.rank[a] > self.rank[b] { a = dominators[a] } else { b = dominators[b] }
+                }
+                a
+            };
+            let sources = self.arrivals[block].iter().map(|arrival| arrival.0);
+            let forward = sources.filter(|&from| !self.is_back_edge(from, block));
+            dominators[block] = forward.reduce(common).unwrap_or(Block::ENTRY);
+        }
+        dominators
     }
 
     /// Every cycle has such an edge.

@@ -217,6 +217,39 @@ impl Expression {
         Node::Choice(Box::new([self, yes, no])).typed(ty)
     }
 
+    /// What it evaluates first, in order.
+    pub fn operands(&self) -> impl Iterator<Item = &Expression> {
+        let (receiver, rest): (Option<&Expression>, &[Expression]) = match &self.node {
+            Node::This
+            | Node::Parameter(_)
+            | Node::Local(_)
+            | Node::Caught
+            | Node::Resource
+            | Node::Null
+            | Node::Number(_)
+            | Node::Address(_)
+            | Node::Text(_)
+            | Node::Constant { .. }
+            | Node::ClassLiteral(_) => (None, &[]),
+            Node::Field(inner, _)
+            | Node::Negate(inner)
+            | Node::Not(inner)
+            | Node::Cast(inner)
+            | Node::Implied(inner) => (Some(inner), &[]),
+            Node::Element(pair) | Node::Assign(pair) | Node::Binary(_, pair) | Node::Compare(_, pair) => {
+                (None, &**pair)
+            }
+            Node::Choice(operands) => (None, &**operands),
+            Node::Call {
+                dispatch: Dispatch::Virtual(object) | Dispatch::Interface(object),
+                arguments,
+                ..
+            } => (Some(object), arguments),
+            Node::New(arguments) | Node::Call { arguments, .. } => (None, arguments),
+        };
+        receiver.into_iter().chain(rest)
+    }
+
     pub fn is_zero(&self) -> bool {
         matches!(self.node, Node::Number(0))
     }

@@ -68,4 +68,20 @@ impl Path {
             _ => None,
         }
     }
+
+    /// Shows `visit` this path and each within it that ends in a `Goto`, with its target.
+    pub fn visit_jumps(&mut self, visit: &mut impl FnMut(&mut Vec<Statement>, &mut usize)) {
+        for statement in &mut self.statements {
+            match statement {
+                Statement::Evaluate(_) => {}
+                Statement::Rarely(_, path) | Statement::Try(_, path) => path.visit_jumps(visit),
+            }
+        }
+        match &mut self.exit {
+            Exit::Goto(target) => visit(&mut self.statements, target),
+            Exit::Branch(_, paths) => paths.iter_mut().for_each(|path| path.visit_jumps(visit)),
+            Exit::Switch(.., paths) => paths.iter_mut().for_each(|path| path.visit_jumps(visit)),
+            Exit::Resume | Exit::Return(_) | Exit::Throw(_) => {}
+        }
+    }
 }

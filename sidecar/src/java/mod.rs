@@ -15,6 +15,24 @@ pub use types::{Primitive, Type};
 use crate::classfile::LimitError;
 use crate::load::Address;
 
+/// What a description is written as.
+#[derive(Clone, Copy)]
+pub enum Form<'a> {
+    Bytecode,
+    /// With comments that give these places.
+    Source(source::Places<'a>),
+}
+
+impl<'a> Form<'a> {
+    /// Starts a class with what it holds so far. `program` is the entry class, in internal form.
+    pub fn writer(self, program: &str, class: &Class) -> Result<Box<dyn Writer + 'a>, LimitError> {
+        match self {
+            Form::Bytecode => bytecode::writer(class),
+            Form::Source(places) => source::writer(program, class, places),
+        }
+    }
+}
+
 /// Writes one class, and lets its caller see how large a method is before adding it.
 pub trait Writer {
     /// Returns a size that the method's bytecode does not exceed. Replaces any earlier draft.
@@ -52,21 +70,24 @@ pub struct Class {
     pub fields: Vec<(String, Type)>,
     pub methods: Vec<Method>,
     pub members: Vec<Class>,
+    /// A class whose static members its source may use by their bare names.
+    pub opens: Option<Type>,
 }
 
 impl Class {
     pub fn new(flags: u16, name: String, doc: String) -> Class {
-        let (constants, fields, methods, members) = Default::default();
+        let (interface, constants, fields, methods, members, opens) = Default::default();
         Class {
             flags,
             name,
             doc,
             parent: Type::object(),
-            interface: None,
+            interface,
             constants,
             fields,
             methods,
             members,
+            opens,
         }
     }
 }

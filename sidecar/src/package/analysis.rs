@@ -3,7 +3,7 @@
 use super::{ClassName, Runtime, Support, Syscall, frames};
 use crate::api::{self, Api};
 use crate::load::{self, Address, DebugSections, Elf, Image};
-use crate::translate::{self, Options, Progress, Translation};
+use crate::translate::{self, Form, Options, Progress, Translation};
 use std::time::Instant;
 
 /// The C libraries link these unasked, and carry on without them or prefer a call that is supported.
@@ -24,10 +24,24 @@ const DISPENSABLE_SYSCALLS: [&str; 14] = [
     "utimes",
 ];
 
+/// What the classes are written as.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, serde::Serialize, schemars::JsonSchema,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum Emit {
+    /// Class files in a jar
+    #[default]
+    Bytecode,
+    /// Java source in a folder
+    Java,
+}
+
 /// The choices that shape the generated classes.
 #[derive(Clone, Debug)]
 pub struct Settings {
     pub class: ClassName,
+    pub emit: Emit,
     /// Patterns that choose the functions of the typed API.
     pub exports: Vec<String>,
     pub faithful_frames: bool,
@@ -40,7 +54,14 @@ pub struct Settings {
 impl Settings {
     /// The defaults.
     pub fn new(class: ClassName) -> Settings {
-        Settings { class, exports: Vec::new(), faithful_frames: false, line_numbers: true, list: None }
+        Settings {
+            class,
+            emit: Emit::default(),
+            exports: Vec::new(),
+            faithful_frames: false,
+            line_numbers: true,
+            list: None,
+        }
     }
 }
 
@@ -109,10 +130,14 @@ impl<'a> Analysis<'a> {
             list: settings.list.as_deref().map(|function| find_function(&image, function)).transpose()?,
         };
 
-        let mut translation = translate::translate(&image, &options, progress).map_err(|error| {
-            let place = lines.as_ref().and_then(|lines| frames::place(lines, &image, error.address));
-            Error::Translate { error, place: place.map(|place| format!(" ({place})")).unwrap_or_default() }
-        })?;
+        let mut translation = {
+            let places = frames::places(lines.as_ref(), &image);
+            let form = if settings.emit == Emit::Java { Form::Source(&places) } else { Form::Bytecode };
+            translate::translate(&image, &options, form, progress).map_err(|error| {
+                let place = places(error.address).map(|place| format!(" ({})", place.escape_debug()));
+                Error::Translate { error, place: place.unwrap_or_default() }
+            })?
+        };
         if let Some(function) = settings.list.as_ref().filter(|_| translation.listing.is_empty()) {
             return Err(Error::NoFunction(function.clone()));
         }

@@ -12,6 +12,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use std::borrow::Cow;
 use std::fmt::{self, Write};
+use std::sync::Mutex;
 
 /// These bound the table however odd the debug information is.
 const MAX_NAME_BYTES: usize = 1024;
@@ -36,11 +37,14 @@ pub fn table(analysis: &Analysis) -> Vec<u8> {
     runs.map(rows).collect::<Vec<_>>().concat()
 }
 
-/// The `file:line` of an instruction.
-pub fn place(lines: &DebugSections, image: &Image, address: Address) -> Option<String> {
-    let context = context(lines)?;
-    let location = context.find_location(address.0.wrapping_sub(image.load_bias).into()).ok()??;
-    Some(format!("{}:{}", file_name(location.file?).escape_debug(), location.line?))
+/// Gives the `file:line` of an instruction, to any thread.
+pub fn places(lines: Option<&DebugSections>, image: &Image) -> impl Fn(Address) -> Option<String> + Sync {
+    let (context, bias) = (lines.and_then(context).map(Mutex::new), image.load_bias);
+    move |address| {
+        let context = context.as_ref()?.lock().ok()?;
+        let location = context.find_location(address.0.wrapping_sub(bias).into()).ok()??;
+        Some(format!("{}:{}", bounded(file_name(location.file?)), location.line?))
+    }
 }
 
 /// A C++ function's qualified name, without its parameters. Other names stay as they are.
@@ -148,8 +152,12 @@ fn file_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or(path)
 }
 
+fn bounded(name: &str) -> &str {
+    &name[..name.floor_char_boundary(MAX_NAME_BYTES)]
+}
+
 fn escaped(text: &str) -> Cow<'_, str> {
-    let text = &text[..text.floor_char_boundary(MAX_NAME_BYTES)];
+    let text = bounded(text);
     if !text.contains(['\\', '\t', '\n', '\r']) {
         return Cow::Borrowed(text);
     }

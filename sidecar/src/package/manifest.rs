@@ -1,7 +1,7 @@
 //! The JSON manifest. These types and their comments are also its published schema.
 
 use super::runtime::{GROUP, NAME};
-use super::{Analysis, Entry, Layout, VERSION};
+use super::{Analysis, Emit, Entry, Layout, VERSION};
 use crate::api::Export;
 use crate::translate::{ABI, Translation};
 use schemars::JsonSchema;
@@ -56,6 +56,10 @@ pub struct Options {
     pub exports: Vec<String>,
     pub faithful_frames: bool,
     pub line_numbers: bool,
+    /// Present with `--emit java`. The classes are then those that javac makes, and the statistics give
+    /// the bytes of source and a bound on the largest method.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub emit: Option<Emit>,
     /// The `group:name:version` given with `--artifact`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub artifact: Option<String>,
@@ -109,6 +113,7 @@ impl Manifest {
                 exports: settings.exports.clone(),
                 faithful_frames: settings.faithful_frames,
                 line_numbers: settings.line_numbers,
+                emit: Some(settings.emit).filter(|&emit| emit != Emit::Bytecode),
                 artifact: layout.coordinates.as_ref().map(ToString::to_string),
             },
             entry_class: settings.class.to_string(),

@@ -1,4 +1,4 @@
-//! Turns an ELF file into a jar and its manifest.
+//! Turns an ELF file into a jar, or Java source, and its manifest.
 
 mod analysis;
 mod frames;
@@ -8,7 +8,7 @@ mod names;
 mod pom;
 mod runtime;
 
-pub use analysis::{Analysis, Error, Settings};
+pub use analysis::{Analysis, Emit, Error, Settings};
 pub use frames::demangle;
 pub use jar::{Compression, Entry};
 pub use manifest::{Manifest, Statistics, sha256};
@@ -17,6 +17,7 @@ pub use pom::Coordinates;
 pub use runtime::{Runtime, Support, Syscall};
 
 use crate::api::Api;
+use crate::java::{self, Written};
 use std::io;
 
 /// The version of the sidecar, the runtime and the plugins alike.
@@ -33,7 +34,10 @@ pub struct Layout {
 /// What one input becomes.
 pub struct Package {
     pub manifest: Manifest,
+    /// With [`Emit::Java`], it has the resources but no generated class.
     pub jar: Vec<u8>,
+    /// With [`Emit::Java`], the sources and the resources.
+    pub source_root: Vec<Entry>,
     api: Api,
 }
 
@@ -45,8 +49,15 @@ impl Package {
         runtime: &Runtime,
         layout: &Layout,
     ) -> io::Result<Package> {
-        let generated = generated_entries(&analysis);
+        let mut generated = generated_entries(&analysis);
         let manifest = Manifest::new(&analysis, input_name, layout, &generated);
+        let mut source_root = Vec::new();
+        if analysis.settings.emit == Emit::Java {
+            generated.retain(|entry| !entry.name.ends_with(".class"));
+            source_root = api_sources(&analysis.api)?;
+            source_root.extend(analysis.translation.classes.into_iter().map(source_entry));
+            source_root.extend(generated.iter().cloned());
+        }
         let attributes =
             [("Main-Class", &*analysis.api.main_class()), ("Automatic-Module-Name", &manifest.module)];
         let mut entries = vec![jar::manifest(&attributes)];
@@ -57,15 +68,34 @@ impl Package {
         if layout.bundle_runtime {
             entries.extend(runtime.bundled_entries());
         }
-        Ok(Package { manifest, jar: jar::write(&entries, layout.compression)?, api: analysis.api })
+        Ok(Package {
+            manifest,
+            jar: jar::write(&entries, layout.compression)?,
+            source_root,
+            api: analysis.api,
+        })
     }
 
-    /// The typed API as Java source, for IDEs.
+    /// The source root, or without one the typed API as Java source, for IDEs.
     pub fn sources_jar(&self) -> io::Result<Vec<u8>> {
-        let sources = self.api.sources().into_iter().map(|(path, text)| Entry::new(path, text.into_bytes()));
+        let sources =
+            if self.source_root.is_empty() { api_sources(&self.api)? } else { self.source_root.clone() };
         let entries: Vec<_> = [jar::manifest(&[])].into_iter().chain(sources).collect();
         jar::write(&entries, Compression::Deflate)
     }
+
+    /// The line that each of its source files starts with.
+    pub fn banner(&self) -> String {
+        java::source::banner(&self.manifest.entry_class)
+    }
+}
+
+fn api_sources(api: &Api) -> io::Result<Vec<Entry>> {
+    Ok(api.sources().map_err(io::Error::other)?.into_iter().map(source_entry).collect())
+}
+
+fn source_entry(class: Written) -> Entry {
+    Entry::new(format!("{}.java", class.name), class.bytes)
 }
 
 /// The classes and resources, sorted by path.

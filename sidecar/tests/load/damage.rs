@@ -153,6 +153,7 @@ fn functions_that_all_branch_into_each_other_are_refused() {
     image.code.push(start..start.offset(size as i32));
     image.segments.push(Segment { start, size, bytes, writable: false });
     image.function_starts = (0..INSTRUCTIONS).step_by(64).map(|at| start.offset(4 * at + 8)).collect();
-    let error = translate(&image, &Options::default(), &|_, _, _| ()).unwrap_err();
+    let error = translate(&image, &Options::default(), nestedvm::translate::Form::Bytecode, &|_, _, _| ())
+        .unwrap_err();
     assert!(error.to_string().contains("probably damaged"), "{error}");
 }

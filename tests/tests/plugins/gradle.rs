@@ -85,7 +85,7 @@ pub fn library(builds: &Builds) -> Result<()> {
         .has(APP_OUTPUT)?
         .has("in module com.acme.library")?;
     let jars = "published/com/acme/library/1.0/library-1.0";
-    support::check_library(&project, jars, "library/build/nestedvm/main/jars")?;
+    support::check_library(builds, &project, jars, "library/build/nestedvm/main/jars")?;
 
     // Incremental compilation of a module, and a consumer that sees class folders rather than the jar.
     project.replace("library/src/main/java/com/acme/library/Answers.java", " and \"", " & \"")?;

@@ -33,6 +33,7 @@ const GRADLE: &[(&str, Test)] = &[
 const MAVEN: &[(&str, Test)] = &[
     ("maven/example", maven::example),
     ("maven/failures", maven::failures),
+    ("maven/generated-sources", maven::generated_sources),
     ("maven/reactor", maven::reactor),
     ("manual/maven", manual::maven),
     ("release/maven", release::maven),

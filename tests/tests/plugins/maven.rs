@@ -82,6 +82,30 @@ pub fn failures(builds: &Builds) -> Result<()> {
 }
 
 /// Eight modules that all translate, built in parallel before any of NestedVM has been downloaded.
+pub fn generated_sources(builds: &Builds) -> Result<()> {
+    let project = example_project("maven")?;
+    project.add("lib.elf", &answer_elf(3)?)?;
+    let compile = |expected: &str| {
+        build(builds, &project, &["compile"])?.has(expected)?;
+        java(&[project.path("target/classes"), builds.runtime_jar()], "com.acme.Lib")?
+            .has("answer 3")
+            .map(drop)
+    };
+    let (source, emit) = (project.path("target/generated-sources/nestedvm-default"), "<emit>java</emit>");
+    project.replace("pom.xml", "</className>", &format!("</className>{emit}"))?;
+    compile(GENERATED)?;
+    fs::remove_file(project.path("target/classes/com/acme/Lib_0.class"))?;
+    compile(UP_TO_DATE)?;
+    fs::remove_file(source.join("com/acme/Lib_0.java"))?;
+    build(builds, &project, &[TRANSLATE])?.has(GENERATED)?;
+
+    // The compiler must not take the translator's classes for its own stale ones.
+    project.replace("pom.xml", emit, "")?;
+    compile(GENERATED)?;
+    ensure!(!source.exists(), "the sources remain");
+    Ok(())
+}
+
 pub fn reactor(builds: &Builds) -> Result<()> {
     let project = support::library_project("maven")?;
     project.replace("pom.xml", "@VERSION@", VERSION)?;
@@ -101,6 +125,7 @@ pub fn reactor(builds: &Builds) -> Result<()> {
         java(&class_path, &format!("nestedvm.{name}.P{}", &name[1..]))?.has(&format!("answer {answer}"))?;
     }
     support::check_library(
+        builds,
         &project,
         "library/target/library-1.0",
         "library/target/nestedvm/main/default/jars",

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
-use nestedvm_tests::builds::Project;
+use nestedvm_tests::builds::{Builds, Project};
 use nestedvm_tests::{Build, Jdk, Run, sidecar};
 
 /// What `tests/plugins/app` prints first, unless it is shaded.
@@ -114,13 +114,16 @@ pub fn jar_listing(jar: &Path) -> Result<Log> {
 }
 
 /// Checks the jars of the library project, given their common path, such as `target/library-1.0`.
-pub fn check_library(project: &Project, jars: &str, manifests: &str) -> Result<()> {
+pub fn check_library(builds: &Builds, project: &Project, jars: &str, manifests: &str) -> Result<()> {
     jar_listing(&project.path(&format!("{jars}.jar")))?
         .has("com/acme/generated/First.class\nnestedvm/second/Second.image")?
         .lacks("Third")?
         .lacks("dev/nestedvm")?;
     jar_listing(&project.path(&format!("{jars}-sources.jar")))?
-        .has("com/acme/generated/First.java\ncom/acme/library/Answers.java")?;
+        .has("com/acme/generated/First.java\ncom/acme/library/Answers.java")?
+        .has("com/acme/generated/Readable_0.java")?;
+    java(&[project.path(&format!("{jars}.jar")), builds.runtime_jar()], "com.acme.generated.Readable")?
+        .has("answer 2")?;
     let manifest = fs::read(project.path(manifests).join("com.acme.generated.First.json"))?;
     let options = &serde_json::from_slice::<serde_json::Value>(&manifest)?["options"];
     ensure!(

@@ -17,7 +17,7 @@ pub fn class_files(outer: &Class) -> Result<Vec<(String, Vec<u8>)>, LimitError> 
 }
 
 /// Starts a class that has no member classes with what it holds so far.
-pub fn writer(class: &Class) -> Result<Box<dyn Writer>, LimitError> {
+pub(super) fn writer(class: &Class) -> Result<Box<dyn Writer>, LimitError> {
     Ok(Box::new(ClassFile::new(class, class)?))
 }
 

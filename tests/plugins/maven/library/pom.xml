@@ -29,6 +29,11 @@
                   <lineNumbers>false</lineNumbers>
                 </source>
                 <source><file>second.elf</file></source>
+                <source>
+                  <file>second.elf</file>
+                  <className>com.acme.generated.Readable</className>
+                  <emit>java</emit>
+                </source>
               </sources>
             </configuration>
           </execution>

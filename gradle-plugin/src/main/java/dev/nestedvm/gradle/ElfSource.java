@@ -1,6 +1,7 @@
 package dev.nestedvm.gradle;
 
 import dev.nestedvm.sidecar.Request;
+import dev.nestedvm.sidecar.Translation;
 import java.io.File;
 import org.gradle.api.file.ConfigurableFileCollection;
 import org.gradle.api.provider.ListProperty;
@@ -37,9 +38,19 @@ public abstract class ElfSource {
   @Optional
   public abstract Property<Boolean> getLineNumbers();
 
+  /** {@code "java"} for generated sources, which the build compiles; else {@code "bytecode"}. */
+  @Input
+  @Optional
+  public abstract Property<String> getEmit();
+
+  boolean emitsJava() {
+    return Translation.JAVA.equals(getEmit().getOrNull());
+  }
+
   Request toRequest(File file) {
     return new Request(file)
         .option("class", getClassName().getOrNull())
+        .option("emit", getEmit().getOrNull())
         .options("export", getExports().get())
         .flag("faithful-frames", getFaithfulFrames().getOrElse(false))
         .flag("no-line-numbers", !getLineNumbers().getOrElse(true));

@@ -3,6 +3,7 @@ package dev.nestedvm.gradle;
 import dev.nestedvm.sidecar.Coordinates;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Callable;
 import org.gradle.api.Project;
 import org.gradle.api.artifacts.dsl.DependencyHandler;
 import org.gradle.api.file.ConfigurableFileCollection;
@@ -53,6 +54,7 @@ final class SourceSetWiring {
       addDependencies(classes);
       patchModule(classes);
       addToSourcesJar();
+      sourceSet.getJava().srcDir((Callable<?>) this::generatedSources);
     }
     ElfSource source = project.getObjects().newInstance(ElfSource.class);
     source.getFiles().from(files);
@@ -62,6 +64,12 @@ final class SourceSetWiring {
 
   private Provider<Directory> output(String folder) {
     return task.flatMap(translate -> translate.getOutputDirectory().dir(folder));
+  }
+
+  /** Unless it is used, the folder would only make source checkers wait for the translation. */
+  private List<Provider<Directory>> generatedSources() {
+    boolean isUsed = sources.stream().anyMatch(ElfSource::emitsJava);
+    return isUsed ? List.of(output(TranslateElf.JAVA)) : List.of();
   }
 
   private void addDependencies(FileCollection classes) {

@@ -34,6 +34,7 @@ import org.gradle.api.tasks.TaskAction;
 public abstract class TranslateElf extends DefaultTask {
   static final String CLASSES = "classes";
   static final String SOURCES = "sources";
+  static final String JAVA = "java";
   private static final String JARS = "jars";
 
   /** What to translate. */
@@ -54,7 +55,7 @@ public abstract class TranslateElf extends DefaultTask {
   @PathSensitive(PathSensitivity.NONE)
   public abstract RegularFileProperty getSidecar();
 
-  /** Receives the folders {@code classes}, {@code sources} and {@code jars}. */
+  /** Receives the folders {@code classes}, {@code sources}, {@code java} and {@code jars}. */
   @OutputDirectory
   public abstract DirectoryProperty getOutputDirectory();
 
@@ -64,6 +65,7 @@ public abstract class TranslateElf extends DefaultTask {
     Path output = getOutputDirectory().get().getAsFile().toPath();
     Path classes = Folders.emptied(output.resolve(CLASSES));
     Path sources = Folders.emptied(output.resolve(SOURCES));
+    Path java = Folders.emptied(output.resolve(JAVA));
     List<Request> requests = requests();
     if (requests.isEmpty()) {
       return;
@@ -73,7 +75,7 @@ public abstract class TranslateElf extends DefaultTask {
           sidecar()
               .translate(requests, output.resolve(JARS), getVersion().get(), getLogger()::warn)) {
         translation.unpackClasses(classes);
-        translation.unpackSources(sources);
+        translation.unpackSources(translation.isJava() ? java : sources);
         getLogger().info("Generated {}", translation.entryClass());
       }
     } catch (SidecarException e) {

@@ -9,7 +9,6 @@ import java.io.File;
 import java.io.IOException;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,8 +28,8 @@ abstract class AbstractTranslateMojo extends AbstractNestedVmMojo {
   private final boolean tests;
 
   /**
-   * The ELF files. Each source has a file, and may have a className, exports, faithfulFrames and
-   * lineNumbers.
+   * The ELF files. Each source has a file, and may have a className, exports, faithfulFrames,
+   * lineNumbers and emit.
    */
   @Parameter private List<Source> sources = List.of();
 
@@ -59,10 +58,13 @@ abstract class AbstractTranslateMojo extends AbstractNestedVmMojo {
     @SuppressWarnings("unchecked") // Maven's API has a raw Map.
     Claims claims = new Claims(getPluginContext(), classes, execution);
     BuildRecord last = new BuildRecord(folder.resolve("record"), classes);
+    GeneratedSources generated =
+        new GeneratedSources(project(), tests, folder.getFileName().toString());
     if (sources.isEmpty()) {
       getLog().warn("No <sources> to translate");
       last.deleteOutputs(claims);
       Folders.emptied(folder);
+      generated.delete(List.of());
       return;
     }
 
@@ -72,7 +74,8 @@ abstract class AbstractTranslateMojo extends AbstractNestedVmMojo {
       requests.add(source.toRequest());
     }
     String fingerprint = BuildRecord.fingerprint(execution.getVersion(), sidecar, requests);
-    if (last.isUpToDate(fingerprint)) {
+    if (last.isUpToDate(fingerprint + generated.fingerprint())) {
+      generated.register();
       claims.claim(last.outputs());
       getLog().info("Nothing to translate: the classes are up to date");
       return;
@@ -83,19 +86,22 @@ abstract class AbstractTranslateMojo extends AbstractNestedVmMojo {
             .translate(requests, folder.resolve("jars"), execution.getVersion(), getLog()::warn);
     List<String> outputs = new ArrayList<>();
     for (Translation translation : translations) {
-      requireNoSourceFile(translation.entryClass());
+      generated.requireNoOtherSource(translation.entryClass());
       outputs.addAll(translation.files());
     }
     claims.claim(outputs);
     last.deleteOutputs(claims);
     last.begin(outputs);
+    generated.delete(outputs);
     Path apiSources = Folders.emptied(folder.resolve(SOURCES));
     for (Translation translation : translations) {
       translation.unpackClasses(classes);
       translation.unpackSources(apiSources);
+      generated.add(translation);
       getLog().info("Generated " + translation.entryClass());
     }
-    last.finish(fingerprint, outputs);
+    last.finish(fingerprint + generated.fingerprint(), outputs);
+    generated.register();
   }
 
   /** An execution's id is free text, and a folder's name is not. */
@@ -111,17 +117,5 @@ abstract class AbstractTranslateMojo extends AbstractNestedVmMojo {
     Path artifact =
         SidecarResolver.resolve(repositorySystem, repositorySession, project(), version);
     return Sidecar.fromArtifact(artifact, scratch);
-  }
-
-  /** The compiler writes into the same folder, so one class would silently replace the other. */
-  private void requireNoSourceFile(String className) throws MojoFailureException {
-    for (String root :
-        tests ? project().getTestCompileSourceRoots() : project().getCompileSourceRoots()) {
-      Path source = Path.of(root, className.replace('.', '/') + ".java");
-      if (Files.exists(source)) {
-        throw new MojoFailureException(
-            source + " also defines " + className + "\n  choose another <className>");
-      }
-    }
   }
 }

@@ -9,6 +9,7 @@ import org.apache.maven.plugin.MojoFailureException;
 public final class Source {
   private File file;
   private String className;
+  private String emit;
   private List<String> exports = List.of();
   private boolean faithfulFrames;
   private boolean lineNumbers = true;
@@ -24,6 +25,7 @@ public final class Source {
     }
     return new Request(file)
         .option("class", className)
+        .option("emit", emit)
         .options("export", exports)
         .flag("faithful-frames", faithfulFrames)
         .flag("no-line-numbers", !lineNumbers);

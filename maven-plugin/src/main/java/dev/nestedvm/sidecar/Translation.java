@@ -1,8 +1,10 @@
 package dev.nestedvm.sidecar;
 
+import com.google.gson.JsonArray;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
+import com.google.gson.JsonPrimitive;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -15,6 +17,9 @@ import java.util.zip.ZipFile;
 
 /** What the sidecar made of one ELF file. */
 public final class Translation {
+  /** The value of the {@code emit} option that asks for Java source in place of class files. */
+  public static final String JAVA = "java";
+
   private final Path jar;
   private final JsonElement sourcesJar;
   private final JsonObject manifest;
@@ -36,10 +41,15 @@ public final class Translation {
     return manifest.getAsJsonObject("runtime").get("version").getAsString();
   }
 
-  /** Returns the generated classes and resources, as paths below a class folder. */
+  /** Returns whether the classes come as source, for the build to compile. */
+  public boolean isJava() {
+    return new JsonPrimitive(JAVA).equals(manifest.getAsJsonObject("options").get("emit"));
+  }
+
+  /** Returns the generated class files and resources, as paths below a class folder. */
   public List<String> files() {
     List<String> files = new ArrayList<>();
-    for (JsonElement name : manifest.getAsJsonArray("classes")) {
+    for (JsonElement name : isJava() ? new JsonArray() : manifest.getAsJsonArray("classes")) {
       files.add(name.getAsString().replace('.', '/') + ".class");
     }
     for (JsonElement name : manifest.getAsJsonArray("resources")) {
@@ -57,7 +67,7 @@ public final class Translation {
     }
   }
 
-  /** Writes the Java source that describes the typed API, if there is one, into a folder. */
+  /** Writes the Java source of the classes, or else that of the typed API, into a folder. */
   public void unpackSources(Path folder) throws IOException {
     if (sourcesJar.isJsonNull()) {
       return;
