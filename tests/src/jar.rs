@@ -10,6 +10,7 @@ use std::sync::OnceLock;
 use anyhow::{Context, Result, anyhow};
 use tempfile::TempDir;
 
+use crate::java_source::{EMIT_JAVA, SourceRoot, quick_javac};
 use crate::{Invocation, Jdk, Outcome, PathText, Run, root};
 
 /// The `nestedvm` executable: `NESTEDVM_SIDECAR`, or this checkout's, freshly built.
@@ -36,16 +37,21 @@ pub fn sidecar_in_profile(profile: &str) -> Result<PathBuf> {
 /// A translated program, deleted when dropped.
 pub struct Jar {
     pub path: PathBuf,
-    _folder: TempDir,
+    pub(crate) _folder: TempDir,
 }
 
 impl Jar {
-    /// Runs `nestedvm translate` with extra `options`.
+    /// Runs `nestedvm translate` with extra `options`, and if [`EMIT_JAVA`] is among them, javac.
     pub fn translate(elf: &Path, options: &[&str]) -> Result<Self> {
         Self::translate_with(&sidecar()?, elf, options)
     }
 
     pub fn translate_with(sidecar: &Path, elf: &Path, options: &[&str]) -> Result<Self> {
+        if options.contains(&EMIT_JAVA) {
+            let source = SourceRoot::translate(sidecar, elf, options)?;
+            source.compile(&mut quick_javac(&Jdk::usual()?))?;
+            return source.into_jar();
+        }
         let folder = tempfile::tempdir()?;
         let path = folder.path().join(format!("{}.jar", elf.stem()));
         Command::new(sidecar).arg("translate").arg(elf).arg("-o").arg(&path).args(options).stdout_text()?;

@@ -7,6 +7,7 @@ pub mod class_file;
 pub mod compile;
 pub mod jar;
 pub mod java_api;
+pub mod java_source;
 pub mod libraries;
 pub mod loader;
 pub mod manual;

@@ -29,7 +29,7 @@ pub struct Program {
     pub full_configs: Vec<String>,
     cflags: Vec<String>,
     library: Option<&'static Library>,
-    translate_options: Vec<String>,
+    pub translate_options: Vec<String>,
     jdks: Vec<u32>,
     invocation: Invocation,
     oracle: Oracle,

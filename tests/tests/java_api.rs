@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use nestedvm_tests::java_api::cc;
+use nestedvm_tests::java_source::EMIT_JAVA;
 use nestedvm_tests::{Invocation, Jar, Jdk, Result, Run, ensure, full, jar, root, sidecar};
 use tempfile::TempDir;
 
@@ -86,6 +87,15 @@ fn every_type_with_zig() -> Result<()> {
 #[test]
 fn every_type_with_gcc() -> Result<()> {
     ["mipsel", "mips"].into_iter().try_for_each(check_types)
+}
+
+#[test]
+fn every_type_through_java_source() -> Result<()> {
+    let mut workspace = Workspace::new()?;
+    let elf = workspace.compile("Types", "zig --library", TYPES_SOURCES)?;
+    let jar = Jar::translate(&elf, &[EMIT_JAVA, "--class=com.acme.Types"])?;
+    workspace.class_path.push(jar.path.clone());
+    workspace.check(&Jdk::usual()?, TYPES_CHECKS)
 }
 
 #[test]

@@ -185,7 +185,7 @@ impl Method<'_> {
         let (value, is_inlined) = (self.compute(node), self.layout.trees.inlined[node]);
         if let Some(slot) = self.layout.variables.slot(node) {
             self.write(slot, value, self.position(node));
-        } else if !is_inlined && matches!(value.node, Node::Call { .. } | Node::Assign(_)) {
+        } else if !is_inlined && value.is_statement() {
             self.add(value);
         } else {
             let assignment = self.temporary(&value.ty).assign(value);

@@ -254,6 +254,17 @@ impl Expression {
         matches!(self.node, Node::Number(0))
     }
 
+    /// Whether it is a call whose descriptor javac takes from the arguments, and from a cast of the result.
+    pub fn is_polymorphic(&self) -> bool {
+        matches!(&self.node, Node::Call { dispatch: Dispatch::Virtual(object), .. } if object.ty == Type::VAR_HANDLE)
+    }
+
+    /// Whether source may evaluate it and drop its value.
+    pub fn is_statement(&self) -> bool {
+        matches!(self.node, Node::Call { .. } | Node::Assign(_))
+            && (self.ty == Type::VOID || !self.is_polymorphic())
+    }
+
     /// Whether using it twice costs nothing.
     pub fn is_variable(&self) -> bool {
         matches!(self.node, Node::Parameter(_) | Node::Local(_))

@@ -1,6 +1,7 @@
 //! `cargo xtask bench`. `docs/performance.md` gives the method.
 
 mod chart;
+mod java_source;
 mod report;
 mod speed;
 mod startup;
@@ -67,6 +68,8 @@ enum Section {
     Translation,
     /// Translation of a program ten times the size of SQLite
     Scaling,
+    /// --emit java against bytecode, for docs/java-source.md
+    JavaSource,
 }
 
 const GROUPS: [(&str, Group); 3] =
@@ -112,9 +115,10 @@ pub fn run(args: &Args) -> Result<()> {
             Section::Startup => startup::measure(&bench, &report)?,
             Section::Translation => translation::workloads(&bench, &report)?,
             Section::Scaling => translation::scaling(&bench, &report)?,
+            Section::JavaSource => java_source::compare(&bench)?,
         }
     }
-    report.machine(&args.jdk)
+    if args.only == [Section::JavaSource] { Ok(()) } else { report.machine(&args.jdk) }
 }
 
 /// One way to run a program on the JVM: a column of results.

@@ -21,8 +21,10 @@ pub struct Line {
 }
 
 impl Line {
-    pub fn markdown_label(&self) -> String {
-        if self.is_mean { format!("**{}**", self.label) } else { self.label.clone() }
+    pub fn row(&self) -> Row {
+        let label = if self.is_mean { format!("**{}**", self.label) } else { self.label.clone() };
+        let cells = self.values.iter().map(|value| value.map(number).unwrap_or_default());
+        [label].into_iter().chain(cells).collect()
     }
 }
 
@@ -51,11 +53,16 @@ pub fn number(value: f64) -> String {
 
 pub struct Report {
     write: bool,
+    page: &'static str,
 }
 
 impl Report {
     pub fn new(write: bool) -> Self {
-        Self { write }
+        Self::for_page(write, PAGE)
+    }
+
+    pub fn for_page(write: bool, page: &'static str) -> Self {
+        Self { write, page }
     }
 
     /// Shows a Markdown table whose first row is its heading.
@@ -95,11 +102,11 @@ impl Report {
     fn section(&self, name: &str, text: &str) -> Result<()> {
         println!("\n{name}:\n{text}");
         if self.write {
-            let (page, start) = (fs::read_to_string(PAGE)?, format!("<!-- {name} -->\n"));
-            let missing = || format!("{PAGE} has no place for `{name}`");
+            let (page, start) = (fs::read_to_string(self.page)?, format!("<!-- {name} -->\n"));
+            let missing = || format!("{} has no place for `{name}`", self.page);
             let (before, rest) = page.split_once(&start).with_context(missing)?;
             let after = &rest[rest.find("<!-- end -->").with_context(missing)?..];
-            fs::write(PAGE, format!("{before}{start}\n{text}\n{after}"))?;
+            fs::write(self.page, format!("{before}{start}\n{text}\n{after}"))?;
         }
         Ok(())
     }

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use nestedvm_tests::workloads::{self, Group, JUMPS_PER_ROUND, Workload};
 use nestedvm_tests::{Invocation, Jar, Jdk, tools};
 
-use super::report::{Report, Row, number, with_means};
+use super::report::{Line, Report, Row, number, with_means};
 use super::{Bench, chart, least, median};
 
 pub const NATIVE: &str = "native-O2";
@@ -19,10 +19,10 @@ const NATIVE_ROUNDS: u32 = 4;
 
 /// The seconds that each round of each process took.
 #[derive(Clone, Default)]
-struct Runs(Vec<Vec<f64>>);
+pub struct Runs(Vec<Vec<f64>>);
 
 impl Runs {
-    fn add(&mut self, workload: &Workload, mut command: Command, rounds: u32) -> Result<()> {
+    pub fn add(&mut self, workload: &Workload, mut command: Command, rounds: u32) -> Result<()> {
         let timeout = Duration::from_secs(1800);
         let outcome =
             Invocation { timeout, ..Invocation::with_args(&[&rounds.to_string()]) }.run(&mut command)?;
@@ -30,11 +30,11 @@ impl Runs {
         Ok(())
     }
 
-    fn steady(&self) -> f64 {
+    pub fn steady(&self) -> f64 {
         least(self.0.concat())
     }
 
-    fn first(&self) -> f64 {
+    pub fn first(&self) -> f64 {
         median(self.0.iter().map(|rounds| rounds[0]).collect())
     }
 }
@@ -94,10 +94,7 @@ pub fn workloads(bench: &Bench, report: &Report) -> Result<()> {
     }
     for (section, results) in [("steady", &steady), ("first round", &first)] {
         let mut rows = vec![[&["workload".to_owned()], &titles[..]].concat()];
-        for line in with_means(results) {
-            let cells = line.values.iter().map(|value| value.map(number).unwrap_or_default());
-            rows.push([line.markdown_label()].into_iter().chain(cells).collect());
-        }
+        rows.extend(with_means(results).iter().map(Line::row));
         report.table(section, &rows)?;
     }
     report.chart(&chart::draw(&titles, &with_means(&steady)))

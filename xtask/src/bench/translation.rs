@@ -72,10 +72,7 @@ pub fn workloads(bench: &Bench, report: &Report) -> Result<()> {
     }
     let mut rows =
         heading(&[config, "seconds", "peak MB", "jar kB", "`.text` kB", "classes kB", "classes / `.text`"]);
-    for line in with_means(&results) {
-        let cells = line.values.iter().flatten().copied().map(number);
-        rows.push([line.markdown_label()].into_iter().chain(cells).collect());
-    }
+    rows.extend(with_means(&results).iter().map(|line| line.row()));
     report.table("translation", &rows)
 }
 

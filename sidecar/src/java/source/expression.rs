@@ -50,15 +50,10 @@ fn precedence(expression: &Expression) -> Precedence {
         Node::Assign(_) | Node::Compare(..) | Node::Choice(_) => Precedence::Loose,
         Node::Binary(op, _) => operator(*op).1,
         Node::Number(_) | Node::Negate(_) | Node::Not(_) | Node::Cast(_) => Precedence::Unary,
-        Node::Call { .. } if is_polymorphic(expression) => Precedence::Unary,
+        Node::Call { .. } if expression.is_polymorphic() => Precedence::Unary,
         Node::Implied(inner) => precedence(inner),
         _ => Precedence::Primary,
     }
-}
-
-/// Whether javac takes the call's descriptor from its arguments, and from the cast before it.
-fn is_polymorphic(call: &Expression) -> bool {
-    matches!(&call.node, Node::Call { dispatch: Dispatch::Virtual(object), .. } if object.ty == Type::VAR_HANDLE)
 }
 
 /// `n`, if adding `expression` is as well written as subtracting `n`, and is no longer in bytecode.
@@ -134,11 +129,11 @@ impl Printer<'_> {
             }
             Node::Call { dispatch, name, arguments } => {
                 self.lines.bind(expression.at);
-                if is_polymorphic(expression) && *ty != Type::VOID {
+                if expression.is_polymorphic() && *ty != Type::VOID {
                     self.named(ty, ["(", ") "]);
                 }
                 self.callee(dispatch, name, scope);
-                self.arguments(arguments, is_polymorphic(expression), scope);
+                self.arguments(arguments, expression.is_polymorphic(), scope);
             }
             Node::Cast(inner) => self.cast(inner, ty, scope),
             Node::Implied(inner) => self.expression(inner, scope),

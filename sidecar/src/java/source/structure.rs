@@ -9,8 +9,8 @@ use crate::classfile::LimitError;
 use crate::ir::{Block, Flow, Loops, Table};
 use crate::java::{Exit, Expression, Graph, Path, Statement, Type};
 
-/// javac recurses on nested statements, and manages about three times this on its usual stack.
-const DEEPEST: usize = 200;
+/// javac recurses on nested statements, and manages this many on half of its usual stack.
+const DEEPEST: usize = 150;
 /// Bounds our own recursion, in blocks that stand within one another.
 const LONGEST_CHAIN: usize = 400;
 /// An arm that nests deeper than this is moved out of its `if`.
