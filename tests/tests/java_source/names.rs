@@ -101,26 +101,37 @@ pub fn hostile_classes() -> Result<()> {
     Ok(())
 }
 
-/// One Java statement holds the accesses of several C lines.
+/// One Java statement could hold the accesses of several C lines.
 pub fn stack_traces() -> Result<()> {
     let text = "struct link { struct link *next; char mark; } third, second = {&third}, first = {&second};
-        struct link *volatile start = &first;
         __attribute__((noinline)) int walk(struct link *a, int n) {
             struct link *b = a->next;
             struct link *c = b->next;
             struct link *d = c->next;
             return d->mark + n;
         }
+        __attribute__((noinline)) void copy(volatile char *to, const char *from) {
+            for (;;) {
+                char letter = *from++;
+                *to++ = letter + 1;
+            }
+        }
+        struct link *volatile start = &first;
         int main(int n, char **v) {
-            if (n > 1) second.next = 0;
+            if (n == 2) second.next = 0;
+            if (n == 3) copy((char *)third.next, v[0]);
             return walk(start, n) + 1;
         }";
     let elf = Build::from_text("zig-O2-g", "walk.c", text)?.executable()?;
     let jar = Jar::translate(&elf, &[EMIT_JAVA, "--class=p.P"])?;
-    for (arguments, line) in [(&[][..], 7), (&["sooner"], 6)] {
-        let outcome = jar.run(&Jdk::usual()?, &Invocation::with_args(arguments))?;
-        let expected = [format!("walk(walk.c:{line}"), "main(walk.c:11".to_owned()];
-        ensure!(frames(&outcome).get(..2).is_some_and(|frames| frames == expected), "{outcome:?}");
+    let traces = [
+        ["walk(walk.c:6", "main(walk.c:18"],
+        ["walk(walk.c:5", "main(walk.c:18"],
+        ["copy(walk.c:11", "main(walk.c:17"],
+    ];
+    for (count, expected) in traces.iter().enumerate() {
+        let outcome = jar.run(&Jdk::usual()?, &Invocation::with_args(&vec!["word"; count]))?;
+        ensure!(frames(&outcome).starts_with(expected), "{outcome:?}");
     }
     Ok(())
 }

@@ -23,7 +23,7 @@ struct Line {
 }
 
 pub struct Lines<'a> {
-    places: Places<'a>,
+    pub places: Places<'a>,
     done: Vec<Line>,
     current: Line,
     depth: usize,

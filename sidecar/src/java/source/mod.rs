@@ -9,6 +9,7 @@ mod lines;
 mod reduce;
 mod size;
 mod statements;
+mod stores;
 mod structure;
 mod tree;
 

@@ -4,7 +4,7 @@ use super::assigned::need_initialisers;
 use super::expression::caught;
 use super::structure::structure;
 use super::tree::Tree;
-use super::{Printer, Scope, size};
+use super::{Printer, Scope, size, stores};
 use crate::classfile::LimitError;
 use crate::ir::Block;
 use crate::java::{Graph, Method, Type};
@@ -30,7 +30,9 @@ impl Printer<'_> {
         graph: &Graph,
         scope: Scope,
     ) -> Result<usize, LimitError> {
-        let mut structure = structure(graph.clone())?;
+        let mut copy = graph.clone();
+        stores::separate(&mut copy, self.lines.places);
+        let mut structure = structure(copy)?;
         let initialised = need_initialisers(&structure);
         let size = size::of_method(scope.parameters, &structure, &initialised);
         structure.trees.pop_if(|last| matches!(last, Tree::Return(None)));
