@@ -1,6 +1,7 @@
 //! Running other programs.
 
 use std::fs::{self, File};
+use std::path::Path;
 use std::process::{Child, Command, ExitStatus};
 use std::time::{Duration, Instant};
 
@@ -51,7 +52,8 @@ impl Outcome {
     }
 
     fn stderr_excerpt(&self) -> String {
-        self.stderr.split_inclusive('\n').take(30).collect()
+        let lines = if self.status == Self::TIMED_OUT { usize::MAX } else { 30 };
+        self.stderr.split_inclusive('\n').take(lines).collect()
     }
 }
 
@@ -137,9 +139,13 @@ fn capture(command: &mut Command, stdin: &[u8], timeout: Duration) -> Result<Out
     let [input, output, errors] = ["stdin", "stdout", "stderr"].map(|name| folder.path().join(name));
     fs::write(&input, stdin)?;
     command.stdin(File::open(input)?).stdout(File::create(&output)?).stderr(File::create(&errors)?);
-    let status = wait(spawn(command)?, timeout)?;
+    let mut child = spawn(command)?;
+    let (status, threads) = match wait(&mut child, timeout)? {
+        Some(status) => (status, String::new()),
+        None => (Outcome::TIMED_OUT, kill_hung(command, &mut child)?),
+    };
     let text = |path| fs::read(path).map(|bytes| escape_invalid(&bytes));
-    Ok(Outcome { status, stdout: text(output)?, stderr: text(errors)? })
+    Ok(Outcome { status, stdout: text(output)?, stderr: text(errors)? + &threads })
 }
 
 /// Unlike a lossy conversion, this keeps different binary outputs different.
@@ -147,17 +153,27 @@ pub fn escape_invalid(bytes: &[u8]) -> String {
     bytes.utf8_chunks().map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii())).collect()
 }
 
-fn wait(mut child: Child, timeout: Duration) -> Result<i32> {
+fn wait(child: &mut Child, timeout: Duration) -> Result<Option<i32>> {
     let start = Instant::now();
     while start.elapsed() < timeout {
         if let Some(status) = child.try_wait()? {
-            return shell_status(status);
+            return shell_status(status).map(Some);
         }
         std::thread::sleep((start.elapsed() / 8).clamp(Duration::from_millis(1), Duration::from_millis(50)));
     }
+    Ok(None)
+}
+
+/// Ends the `child` that `command` started. If it is a JVM, returns the stacks that its threads had.
+pub fn kill_hung(command: &Command, child: &mut Child) -> Result<String> {
+    let program = Path::new(command.get_program());
+    let threads = program.ends_with("java").then(|| {
+        let mut jstack = Command::new(program.with_file_name("jstack"));
+        capture(jstack.arg(child.id().to_string()), b"", Duration::from_secs(60))
+    });
     child.kill()?;
     child.wait()?;
-    Ok(Outcome::TIMED_OUT)
+    Ok(threads.transpose()?.map(|dump| dump.stdout).unwrap_or_default())
 }
 
 fn shell_status(status: ExitStatus) -> Result<i32> {

@@ -8,11 +8,12 @@ mod manual;
 mod shells;
 mod threads;
 
-use std::io::{BufRead, BufReader, Lines, Write};
+use std::io::{BufRead, BufReader, Write};
 use std::path::PathBuf;
-use std::process::{Child, ChildStdout, Command, Stdio};
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 
-use nestedvm_tests::{Context, Result, full, root};
+use nestedvm_tests::{Invocation, Result, bail, full, process, root};
 
 fn here(name: &str) -> PathBuf {
     root().join("tests/tests/linux").join(name)
@@ -26,18 +27,27 @@ fn repeats(usually: usize, in_full: usize) -> usize {
 /// A child process that a test talks to by lines, and that does not outlive it.
 struct Session {
     child: Child,
-    lines: Lines<BufReader<ChildStdout>>,
+    program: Command,
+    lines: Receiver<std::io::Result<String>>,
 }
 
 impl Session {
     fn start(command: &mut Command) -> Result<Self> {
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
-        let lines = BufReader::new(child.stdout.take().expect("piped")).lines();
-        Ok(Self { child, lines })
+        let output = BufReader::new(child.stdout.take().expect("piped"));
+        let (sender, lines) = mpsc::channel();
+        std::thread::spawn(move || output.lines().try_for_each(|line| sender.send(line)));
+        Ok(Self { child, program: Command::new(command.get_program()), lines })
     }
 
     fn line(&mut self) -> Result<String> {
-        Ok(self.lines.next().context("the program ended early")??)
+        match self.lines.recv_timeout(Invocation::default().timeout) {
+            Ok(line) => Ok(line?),
+            Err(RecvTimeoutError::Disconnected) => bail!("the program ended early"),
+            Err(RecvTimeoutError::Timeout) => {
+                bail!("the program hangs\n{}", process::kill_hung(&self.program, &mut self.child)?)
+            }
+        }
     }
 
     fn ask(&mut self, line: &str) -> Result<String> {

@@ -14,13 +14,16 @@ echo "$reply, then timed out: $(($? > 128))"
 echo >&"${ECHO[1]}"
 wait
 
+# The job is %%, not %1: bash may still list the finished coprocess, and the spinner would live on.
 set -m
-(while :; do :; done) &
-kill -STOP %1
-kill -CONT %1
-kill -KILL %1
-wait -f $! 2> /dev/null
-echo "spinner: $?"
+for round in {1..30}; do
+    (while :; do :; done) &
+    kill -STOP %%
+    kill -CONT %%
+    kill -KILL %%
+    wait -f $! 2> /dev/null
+    echo "spinner: $?"
+done
 set +m
 
 fibonacci() { (($1 < 2)) && echo "$1" || echo $(($(fibonacci $(($1 - 1))) + $(fibonacci $(($1 - 2))))); }
