@@ -84,6 +84,31 @@ static void tcp(void) {
     SHOW(connect(socket(AF_INET, SOCK_STREAM, 0), (void *)&address, sizeof address));
 }
 
+// Among many idle connections, each poll finds just the one that has data.
+static void crowd(void) {
+    enum { CLIENTS = 20 };
+    struct sockaddr_in address;
+    struct pollfd servers[CLIENTS];
+    int listener = bound(SOCK_STREAM, &address), clients[CLIENTS], right = 0;
+    char byte;
+    listen(listener, CLIENTS);
+    for (int i = 0; i < CLIENTS; i++) {
+        clients[i] = socket(AF_INET, SOCK_STREAM, 0);
+        connect(clients[i], (void *)&address, sizeof address);
+        servers[i] = (struct pollfd){accept(listener, NULL, NULL), POLLIN};
+    }
+    for (int round = 0; round < 200; round++) {
+        int i = round * 7 % CLIENTS;
+        right += poll(servers, CLIENTS, 0) == 0 && write(clients[i], "x", 1) == 1 &&
+                 poll(servers, CLIENTS, -1) == 1 && servers[i].revents == POLLIN &&
+                 poll(servers, CLIENTS, 0) == 1 && read(servers[i].fd, &byte, 1) == 1;
+    }
+    SHOW(right);
+    SHOW(setsockopt(clients[0], IPPROTO_TCP, TCP_KEEPIDLE, &(int){30}, sizeof(int)));
+    SHOW(setsockopt(clients[0], IPPROTO_TCP, TCP_KEEPCNT, &(int){0}, sizeof(int)));
+    SHOW(option(clients[0], IPPROTO_TCP, TCP_KEEPIDLE));
+}
+
 static void datagrams(int sender, int receiver) {
     char text[4];
     SHOW(send(sender, "first", 5, 0));
@@ -147,6 +172,7 @@ static void passing_a_descriptor(void) {
 
 int main(void) {
     tcp();
+    crowd();
     udp();
     named(SOCK_STREAM, "stream", 0);
     named(SOCK_STREAM, "nestedvm-test", 1);

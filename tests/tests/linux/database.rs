@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use nestedvm_tests::libraries::SQLITE;
 use nestedvm_tests::tools::debian;
-use nestedvm_tests::{Jar, Jdk, Result, Run};
+use nestedvm_tests::{Jar, Jdk, Result, Run, jar};
 use tempfile::TempDir;
 
 use crate::{Session, embedding, here, repeats};
@@ -32,18 +32,26 @@ fn sqlite3(database: &Path) -> Result<Command> {
 }
 
 impl Database {
-    fn new(mode: &str) -> Result<Self> {
+    fn empty() -> Result<Self> {
         let folder = tempfile::tempdir()?;
         let path = folder.path().join("bank.db");
-        let schema = "create table log(id integer primary key, note);
-            create table accounts as select value as id, 100 as balance, randomblob(1000) as padding
-            from generate_series(0, 49)";
-        sqlite3(&path)?.arg(format!("pragma journal_mode = {mode}; {schema}")).stdout_text()?;
         Ok(Self { folder, path })
     }
 
+    fn new(mode: &str) -> Result<Self> {
+        let database = Self::empty()?;
+        let schema = "create table log(id integer primary key, note);
+            create table accounts as select value as id, 100 as balance, randomblob(1000) as padding
+            from generate_series(0, 49)";
+        sqlite3(&database.path)?.arg(format!("pragma journal_mode = {mode}; {schema}")).stdout_text()?;
+        Ok(database)
+    }
+
     fn guest(&self, arguments: &[&str]) -> Result<Session> {
-        Session::start(BANK.command(&Jdk::usual()?).arg(&self.path).args(arguments))
+        // Hundreds of these live for a moment each, too short for the optimising compiler to pay.
+        let mut java = jar::java(&Jdk::usual()?);
+        java.args(["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-jar"]).arg(&BANK.path);
+        Session::start(java.arg(&self.path).args(arguments))
     }
 
     /// What the native shell answers, or `None` if it is told that the database is busy.
@@ -128,7 +136,7 @@ fn survives_being_killed(mode: &str) -> Result<()> {
             acknowledged = line.parse()?;
         }
         // Auditing a copy leaves the recovery of the original to the next guest.
-        let copy = Database::new(mode)?;
+        let copy = Database::empty()?;
         for file in nestedvm_tests::list(database.folder.path())? {
             std::fs::copy(&file, copy.folder.path().join(file.file_name().expect("a file")))?;
         }

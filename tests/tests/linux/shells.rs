@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
-use nestedvm_tests::tools::debian;
-use nestedvm_tests::{Invocation, Jar, Jdk, Outcome, Result, Run, jar};
+use nestedvm_tests::tools::{debian, maven_class_path};
+use nestedvm_tests::{Context, Invocation, Jar, Jdk, Outcome, Result, Run, jar};
 
-use crate::here;
+use crate::embedding::run_java_with;
+use crate::{Session, here};
 
 fn program(package: &str, name: &str, architecture: &str) -> Result<PathBuf> {
     let files = debian::unpacked(package, architecture)?;
@@ -37,11 +38,17 @@ fn run(shell: &mut Command, architecture: &str, script: &Path) -> Result<Outcome
     invocation.run(shell)
 }
 
-fn compare(jar: &Jar, package: &str, name: &str, arguments: &[&str], script: &str) -> Result<()> {
-    let (architecture, script) = (native_architecture()?, here("scripts").join(script));
+fn natively(package: &str, name: &str, arguments: &[&str], script: &Path) -> Result<Outcome> {
+    let architecture = native_architecture()?;
     let mut native = Command::new(program(package, name, &architecture)?);
-    let expected = run(native.args(arguments), &architecture, &script)?;
-    assert!(expected.stdout.ends_with("finished\n"), "{expected:?}");
+    let outcome = run(native.args(arguments), &architecture, script)?;
+    assert!(outcome.stdout.ends_with("finished\n"), "the native shell is at fault: {outcome:?}");
+    Ok(outcome)
+}
+
+fn compare(jar: &Jar, package: &str, name: &str, arguments: &[&str], script: &str) -> Result<()> {
+    let script = here("scripts").join(script);
+    let expected = natively(package, name, arguments, &script)?;
     run(jar.command(&Jdk::usual()?).args(arguments), "mipsel", &script)?.ensure_matches(&expected)
 }
 
@@ -62,6 +69,46 @@ fn busybox_runs_its_tools() -> Result<()> {
 #[test]
 fn busybox_serves_and_fetches_pages() -> Result<()> {
     busybox("web.sh")
+}
+
+#[test]
+fn busybox_works_in_any_kind_of_file_system() -> Result<()> {
+    let jimfs = maven_class_path(&["com.google.jimfs:jimfs:1.3.0"])?;
+    let jimfs: Vec<_> = std::env::split_paths(&jimfs).collect();
+    for (script, kinds) in
+        [("files.sh", "disk zip memory memory-unix"), ("links.sh", "disk memory memory-unix")]
+    {
+        let script = here("scripts").join(script);
+        let expected = natively("busybox-static", "busybox", &["sh"], &script)?;
+        let kinds: Vec<_> = kinds.split(' ').collect();
+        let text = std::fs::read_to_string(script)?;
+        let arguments = [&[&text[..]], &kinds[..]].concat();
+        let outputs = run_java_with(&Jdk::usual()?, &BUSYBOX, &jimfs, "Mounts", &arguments)?;
+        let outputs: Vec<_> = outputs.split_terminator('\0').collect();
+        assert_eq!(outputs.len(), kinds.len());
+        for (kind, output) in kinds.into_iter().zip(outputs) {
+            let outcome = Outcome { stdout: output.to_owned(), ..expected.clone() };
+            outcome.ensure_matches(&expected).context(kind)?;
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn fifos_of_the_host_reach_its_processes() -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    Command::new("mkfifo").args(["in", "out"]).current_dir(&folder).stdout_text()?;
+    // Readers that are killed, one as it opens and one as it reads, must not take what comes later.
+    let script = "cat in & sleep 0.3; kill $!; wait
+        exec 3<> in; cat in 3>&- & sleep 0.3; kill $!; wait; exec 3>&-
+        echo ready; tr a-z A-Z < in > out; echo finished";
+    let mut guest =
+        Session::start(BUSYBOX.command(&Jdk::usual()?).args(["sh", "-c", script]).current_dir(&folder))?;
+    assert_eq!(guest.line()?, "ready");
+    let mut native =
+        Session::start(Command::new("sh").args(["-c", "echo text > in; exec cat out"]).current_dir(&folder))?;
+    assert_eq!([native.line()?, guest.line()?], ["TEXT", "finished"]);
+    Ok(())
 }
 
 #[test]

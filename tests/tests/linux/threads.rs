@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use nestedvm_tests::libraries::XZ;
-use nestedvm_tests::{Build, Context, Invocation, Jar, Jdk, Result, oracle};
+use nestedvm_tests::{Build, Invocation, Jar, Jdk, Result, oracle};
 
+use crate::embedding::run_java;
 use crate::{here, repeats};
 
 const CONFIGS: [&str; 2] = ["gcc-O2", "zig-O2"];
@@ -13,9 +14,14 @@ fn always_agrees_with_qemu(elf: &Path) -> Result<()> {
     let expected = oracle::qemu(elf, &Invocation::default())?;
     assert_eq!(expected.status, 0);
     let jar = Jar::translate(elf, &[])?;
-    for run in 0..repeats(1, 100) {
-        let outcome = jar.run(&Jdk::usual()?, &Invocation::default())?;
-        outcome.ensure_matches(&expected).with_context(|| format!("run {run} of {}", elf.display()))?;
+    jar.run(&Jdk::usual()?, &Invocation::default())?.ensure_matches(&expected)?;
+    // Starting a JVM would cost more than a run, so the series is of instances in one.
+    let runs = repeats(3, 100);
+    let outputs = run_java(&Jdk::usual()?, &jar, "Repeat", &[&runs.to_string()])?;
+    let outputs: Vec<_> = outputs.split_terminator('\0').collect();
+    assert_eq!(outputs.len(), runs);
+    for (run, output) in outputs.into_iter().enumerate() {
+        assert_eq!(output, expected.stdout, "run {run} of {}", elf.display());
     }
     Ok(())
 }

@@ -45,6 +45,7 @@ final class Sandbox {
     test.movedDirectories();
     test.racingInstances();
     test.unixSockets();
+    test.fifos();
     test.otherFileSystems();
     network();
     Check.equal(before, test.stateOutside());
@@ -213,6 +214,19 @@ final class Sandbox {
           "unix /run/own -> EROFS",
           "read /run/own -> EACCES");
       Check.script(isolated().mount("/run", folder), "unix /run/own -> ok");
+    }
+  }
+
+  private void fifos() throws Exception {
+    Path own = inside.resolve("host-fifo");
+    Check.equal(0, new ProcessBuilder("mkfifo", own.toString()).start().waitFor());
+    Check.script(mounted(), "open /data/host-fifo w -> EACCES", "mkfifo /data/fifo -> ok");
+    Check.fails(IOException.class, () -> Files.writeString(inside.resolve("fifo"), "lost"));
+    Check.script(isolated().mountReadOnly("/data", inside), "open /data/fifo w -> EROFS");
+    try (GuestProgram holder = Check.waiting(mounted(), "open /data/fifo w")) {
+      Check.script(mounted(), "write /data/fifo across -> ok");
+      Check.script(mounted(), "read /data/fifo -> across");
+      Check.equal(true, holder.isAlive());
     }
   }
 

@@ -67,6 +67,7 @@ static int files(void) {
     if (is("list")) return list();
     if (is("chdir")) return chdir(first);
     if (is("mkdir")) return mkdir(first, 0755);
+    if (is("mkfifo")) return mkfifo(first, 0644);
     if (is("remove")) return remove(first);
     if (is("rename")) return rename(first, second);
     if (is("link")) return linkat(AT_FDCWD, first, AT_FDCWD, second, AT_SYMLINK_FOLLOW);

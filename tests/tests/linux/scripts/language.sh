@@ -33,12 +33,17 @@ wait $!
 echo "job: $? $(cat job)"
 sh -c ': > started; exec sleep 100' &
 until [ -e started ]; do sleep 0.01; done
+ps -o pid,ppid | grep -c "^ *$! *$$\$"
 kill $!
 wait $! 2> /dev/null
 echo "sleeper: $?"
 for n in 1 2 3 4; do (echo $n >> parallel) & done
 wait
 sort parallel | xargs
+mkfifo fifo
+seq 1 30000 > fifo &
+wc -l < fifo
+wait
 timeout 0.2 sleep 100 2> /dev/null
 echo "timeout: $?"
 

@@ -1,6 +1,8 @@
 package dev.nestedvm.kernel;
 
 import static dev.nestedvm.kernel.signal.Signal.SIGCHLD;
+import static dev.nestedvm.kernel.signal.Signal.SIGCONT;
+import static dev.nestedvm.kernel.signal.Signal.SIGHUP;
 
 import dev.nestedvm.GuestExitException;
 import dev.nestedvm.GuestFault;
@@ -9,6 +11,7 @@ import dev.nestedvm.kernel.io.Descriptors;
 import dev.nestedvm.kernel.memory.AddressSpace;
 import dev.nestedvm.kernel.signal.ProcessSignals;
 import dev.nestedvm.kernel.signal.Signal;
+import dev.nestedvm.kernel.signal.SignalInfo;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -16,6 +19,7 @@ import java.util.List;
 public final class GuestProcess {
   public final Instance instance;
   public final int id;
+  public final long started = System.nanoTime();
   public final List<Task> tasks = new ArrayList<>();
   public final List<GuestProcess> children = new ArrayList<>();
   public Descriptors descriptors;
@@ -35,6 +39,9 @@ public final class GuestProcess {
 
   /** Negative until the process changes it from the host's. */
   public int umask = -1;
+
+  /** The soft RLIMIT_STACK, by which glibc sizes the stacks of threads; zero until it is set. */
+  public int stackLimit;
 
   public boolean stopped;
   public boolean ended;
@@ -83,6 +90,7 @@ public final class GuestProcess {
     arguments = source.arguments;
     workingDirectory = source.workingDirectory;
     umask = source.umask;
+    stackLimit = source.stackLimit;
     if (source.signals != null) {
       signals().inherit(source.signals);
     }
@@ -168,9 +176,26 @@ public final class GuestProcess {
         instance.processes.remove(child);
       }
     }
+    hangUpStoppedJobs();
     children.clear();
     report(waitStatus);
     instance.ended(this, fault);
+  }
+
+  /**
+   * Nobody is left to continue a stopped job of this process, so its group is told, as in _exit(2).
+   */
+  private void hangUpStoppedJobs() {
+    for (GuestProcess child : children) {
+      if (child.stopped && child.group != group && child.session == session) {
+        for (GuestProcess member : new ArrayList<>(instance.processes)) {
+          if (member.group == child.group) {
+            member.signals().send(new SignalInfo(SIGHUP, SignalInfo.KERNEL));
+            member.signals().send(new SignalInfo(SIGCONT, SignalInfo.KERNEL));
+          }
+        }
+      }
+    }
   }
 
   private RuntimeException libraryEnd(int waitStatus) {

@@ -65,6 +65,9 @@ public final class Instance {
   /** The Java ends of piped standard streams, by descriptor. */
   public final Pipe[] pipes = new Pipe[3];
 
+  /** Changes with each system call and after each wait. What the host said holds until then. */
+  public long moment;
+
   final Turns turns = new Turns();
   volatile boolean paused;
 

@@ -16,12 +16,14 @@ public final class SyscallTable {
       "shared mappings are copies kept in step within the JVM; " + UNPROTECTED;
   private static final String RUN_TIME = "CPU time is the time not spent waiting";
   private static final String SAME_IDS = "ids cannot change";
-  private static final String LIMITS = "only RLIMIT_NOFILE can change";
+  private static final String LIMITS =
+      "only RLIMIT_NOFILE and RLIMIT_STACK can change; the second sizes new glibc threads alone";
   private static final String LOCKS =
       "no leases, seals or SIGIO; a host process's lock shows as a write lock";
   private static final String OWN_PROCESSES = "reaches only the instance's own processes";
+  private static final String OPEN_FILES = "syncs the files that the instance has open";
   private static final String NO_LOCKING = "always EPERM";
-  private static final String REGULAR_ONLY = "regular files only, otherwise EPERM";
+  private static final String NO_DEVICES = "regular files and FIFOs, otherwise EPERM";
   private static final String SOCKET_OPTIONS = "the options that Java has, and time-outs";
   private static final String MESSAGES = "no out-of-band data; SCM_RIGHTS only within an instance";
   private static final String FUTEXES = "no priority inheritance or FUTEX_WAKE_OP";
@@ -45,12 +47,11 @@ public final class SyscallTable {
       remap_file_pages 253 restart_syscall 262 clock_settime 267 utimes mbind get_mempolicy
       set_mempolicy mq_open mq_unlink mq_timedsend mq_timedreceive mq_notify mq_getsetattr vserver
       280 add_key request_key keyctl 284 inotify_init inotify_add_watch inotify_rm_watch
-      migrate_pages 292 futimesat 303 unshare splice sync_file_range tee vmsplice move_pages 311
-      kexec_load getcpu 314 ioprio_set ioprio_get 317 signalfd timerfd eventfd 329 inotify_init1
+      migrate_pages 292 futimesat 303 unshare splice 306 tee vmsplice move_pages 311
+      kexec_load 314 ioprio_set ioprio_get 317 signalfd timerfd eventfd 329 inotify_init1
       333 perf_event_open 335 recvmmsg fanotify_init fanotify_mark 339 name_to_handle_at
-      open_by_handle_at clock_adjtime syncfs 344 setns process_vm_readv process_vm_writev kcmp
-      finit_module sched_setattr sched_getattr 352 seccomp 355 bpf 357 userfaultfd membarrier 360
-      copy_file_range preadv2 pwritev2 pkey_mprotect pkey_alloc pkey_free 367 rseq io_pgetevents
+      open_by_handle_at clock_adjtime 344 setns process_vm_readv process_vm_writev kcmp
+      finit_module sched_setattr sched_getattr 352 seccomp 355 bpf 357 userfaultfd membarrier 361 preadv2 pwritev2 pkey_mprotect pkey_alloc pkey_free 367 rseq io_pgetevents
       393 semget semctl shmget shmctl shmat shmdt msgget msgsnd msgrcv msgctl 404 clock_settime64
       clock_adjtime64 416 io_pgetevents_time64 recvmmsg_time64 mq_timedsend_time64
       mq_timedreceive_time64 semtimedop_time64 423 sched_rr_get_interval_time64 pidfd_send_signal
@@ -130,7 +131,7 @@ public final class SyscallTable {
               "execve", Syscall.PROCESS, "sxx", "MIPS programs and scripts, never a host program");
       case 12 -> full("chdir", Syscall.PATH, "s");
       case 13 -> full("time", Syscall.CLOCK, "x");
-      case 14 -> partial("mknod", Syscall.PATH, "so", REGULAR_ONLY);
+      case 14 -> partial("mknod", Syscall.PATH, "so", NO_DEVICES);
       case 15 -> full("chmod", Syscall.METADATA, "so");
       case 16 -> full("lchown", Syscall.METADATA, "sdd");
       case 19 -> full("lseek", Syscall.IO, "ddd");
@@ -140,8 +141,7 @@ public final class SyscallTable {
       case 27 -> full("alarm", Syscall.TIMER, "d");
       case 29 -> full("pause", Syscall.SIGNAL, "");
       case 33 -> full("access", Syscall.METADATA, "so");
-      case 36 ->
-          partial("sync", Syscall.METADATA, "", "syncs the files that the instance has open");
+      case 36 -> partial("sync", Syscall.METADATA, "", OPEN_FILES);
       case 37 -> partial("kill", Syscall.SIGNAL, "dd", OWN_PROCESSES);
       case 38 -> full("rename", Syscall.PATH, "ss");
       case 39 -> full("mkdir", Syscall.PATH, "so");
@@ -305,7 +305,7 @@ public final class SyscallTable {
       case 283 -> full("set_thread_area", Syscall.TASK, "x");
       case 288 -> full("openat", Syscall.PATH, "dsxo");
       case 289 -> full("mkdirat", Syscall.PATH, "dso");
-      case 290 -> partial("mknodat", Syscall.PATH, "dso", REGULAR_ONLY);
+      case 290 -> partial("mknodat", Syscall.PATH, "dso", NO_DEVICES);
       case 291 -> full("fchownat", Syscall.METADATA, "dsddx");
       case 293 -> full("fstatat64", Syscall.METADATA, "dsxx");
       case 294 -> full("unlinkat", Syscall.PATH, "dsx");
@@ -317,8 +317,10 @@ public final class SyscallTable {
       case 300 -> full("faccessat", Syscall.METADATA, "dso");
       case 301 -> full("pselect6", Syscall.POLL, "dxxxxx");
       case 302 -> full("ppoll", Syscall.POLL, "xdxx");
+      case 305 -> full("sync_file_range", Syscall.IO, "d");
       case 309 -> full("set_robust_list", Syscall.TASK, "xd");
       case 310 -> full("get_robust_list", Syscall.TASK, "dxx");
+      case 312 -> partial("getcpu", Syscall.SYSTEM, "xx", FAKE_SCHEDULER);
       case 313 -> full("epoll_pwait", Syscall.POLL, "dxddx");
       case 316 -> full("utimensat", Syscall.METADATA, "dsxx");
       case 320 -> partial("fallocate", Syscall.IO, "dxdddd", "mode 0 only, by writing zeroes");
@@ -335,12 +337,14 @@ public final class SyscallTable {
       case 332 -> full("rt_tgsigqueueinfo", Syscall.SIGNAL, "dddx");
       case 334 -> full("accept4", Syscall.SOCKET, "dxxx");
       case 338 -> partial("prlimit64", Syscall.SYSTEM, "ddxx", LIMITS);
+      case 342 -> partial("syncfs", Syscall.METADATA, "d", OPEN_FILES);
       case 343 -> partial("sendmmsg", Syscall.SOCKET, "dxdx", MESSAGES);
       case 351 -> partial("renameat2", Syscall.PATH, "dsdsx", "no RENAME_EXCHANGE");
       case 353 -> full("getrandom", Syscall.SYSTEM, "xdx");
       case 354 -> partial("memfd_create", Syscall.PATH, "sx", "no seals");
       case 356 -> partial("execveat", Syscall.PROCESS, "dsxxx", "as execve");
       case 359 -> partial("mlock2", Syscall.MEMORY, "xdx", NO_LOCKING);
+      case 360 -> full("copy_file_range", Syscall.IO, "dxdxdx");
       case 366 ->
           partial("statx", Syscall.SYSTEM, "dsxxx", "no birth time; blocks follow from the size");
       case 403 -> partial("clock_gettime64", Syscall.CLOCK, "dx", RUN_TIME);

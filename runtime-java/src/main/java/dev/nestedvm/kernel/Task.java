@@ -23,6 +23,8 @@ public final class Task implements Kernel, Runnable {
   /** The deadline of a wait that has none. */
   public static final long FOREVER = Long.MAX_VALUE;
 
+  private static final int LONGEST_NAME = 15;
+
   public final Instance instance;
   public final GuestProcess process;
   public int id;
@@ -149,6 +151,7 @@ public final class Task implements Kernel, Runnable {
     Call call = new Call(this, syscall.name, a0, a1, a2, a3, sp);
     while (true) {
       checkAlive();
+      instance.moment++;
       space.exchange(false);
       int result =
           instance.settings.trace == null
@@ -213,6 +216,7 @@ public final class Task implements Kernel, Runnable {
 
   private void endWait() {
     takeTurn();
+    instance.moment++;
     waiting = false;
     waited += System.nanoTime() - waitingSince;
     checkAlive();
@@ -221,6 +225,11 @@ public final class Task implements Kernel, Runnable {
   /** The nanoseconds that the task has not spent waiting, which stand in for its CPU time. */
   public long runTime() {
     return (waiting ? waitingSince : System.nanoTime()) - born - waited;
+  }
+
+  /** Sets {@link #name} to as much as Linux keeps. */
+  public void rename(String text) {
+    name = text.substring(0, Math.min(text.length(), LONGEST_NAME));
   }
 
   public boolean borrowsThread() {

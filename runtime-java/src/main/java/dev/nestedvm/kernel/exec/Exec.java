@@ -67,6 +67,9 @@ public final class Exec {
       program = instance.translations().of(program, call.task);
     }
     replace(call.task, new Loader(instance, program, linker, arguments, environment));
+    if (!path.isEmpty()) {
+      call.task.rename(path.substring(path.lastIndexOf('/') + 1));
+    }
     throw new Unwind();
   }
 

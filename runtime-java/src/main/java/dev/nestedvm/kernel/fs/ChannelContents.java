@@ -9,11 +9,10 @@ import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.OpenOption;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileAttribute;
 import java.util.Set;
 
-/** A file of any file system: Windows, a zip file, memory. */
+/** A file of any file system: Windows, or one in memory. */
 final class ChannelContents implements Contents {
   private final SeekableByteChannel channel;
   private final boolean lockable;
@@ -21,16 +20,7 @@ final class ChannelContents implements Contents {
   ChannelContents(Path path, Set<OpenOption> options, FileAttribute<?>... attributes)
       throws IOException {
     lockable = path.getFileSystem() == FileSystems.getDefault();
-    // A zip file's byte channel cannot both read and write, and its file channel needs a scratch
-    // file.
-    channel =
-        options.contains(StandardOpenOption.WRITE) && isZip(path)
-            ? FileChannel.open(path, options, attributes)
-            : Files.newByteChannel(path, options, attributes);
-  }
-
-  static boolean isZip(Path path) {
-    return path.getFileSystem().provider().getScheme().equals("jar");
+    channel = Files.newByteChannel(path, options, attributes);
   }
 
   @Override

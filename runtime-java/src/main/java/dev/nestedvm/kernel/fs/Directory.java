@@ -24,6 +24,9 @@ final class Directory extends OpenFile {
   /** Gives /proc/self its meaning. */
   private final Task opener;
 
+  /** The instance has removed it. */
+  boolean removed;
+
   private Stat known;
   private List<Entry> entries;
   private int next;
@@ -44,7 +47,7 @@ final class Directory extends OpenFile {
   /** The node that this was opened on; ENOENT if that is no longer where it was. */
   Node node(Lookup lookup) throws IOException {
     Node node = lookup.resolve(Lookup.AT_FDCWD, path, Lookup.AT_SYMLINK_NOFOLLOW | Lookup.FOR_STAT);
-    Errno.require(node.existing().type() == known.type(), ENOENT);
+    Errno.require(!removed && node.existing().type() == known.type(), ENOENT);
     return node;
   }
 

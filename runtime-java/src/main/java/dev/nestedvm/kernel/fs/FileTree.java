@@ -27,6 +27,7 @@ public final class FileTree {
   final boolean confined;
 
   private final Instance instance;
+
   private final Map<String, Node> mounts = new HashMap<>();
 
   /** For each directory that leads to a mount, the names in it that do. */
@@ -84,7 +85,7 @@ public final class FileTree {
     mount(new VirtualNode("/dev/stdin", Stat.LINK, "/proc/self/fd/0"));
     mount(new VirtualNode("/dev/stdout", Stat.LINK, "/proc/self/fd/1"));
     mount(new VirtualNode("/dev/stderr", Stat.LINK, "/proc/self/fd/2"));
-    mount(new ProcNode(null));
+    mount(new ProcNode());
     mount(new ProgramNode(instance.program.path, instance.program));
   }
 
@@ -114,6 +115,9 @@ public final class FileTree {
     if (root != null) {
       return root.enter(task);
     }
+    if (listsProcesses(directory) && ProcNode.isId(name)) {
+      return ProcNode.of(task, path, Integer.parseInt(name));
+    }
     Node node = directory.child(name, last);
     return leads.containsKey(path) && node.type() != Stat.DIRECTORY
         ? new VirtualNode(path, Stat.DIRECTORY)
@@ -123,7 +127,18 @@ public final class FileTree {
   Set<String> list(Node directory) throws IOException {
     Set<String> names = new LinkedHashSet<>(directory.list());
     names.addAll(leads.getOrDefault(directory.path, Set.of()));
+    if (listsProcesses(directory)) {
+      names.removeIf(ProcNode::isId);
+      for (GuestProcess process : instance.processes) {
+        names.add(Integer.toString(process.id));
+      }
+    }
     return names;
+  }
+
+  /** Process ids are the instance's own, so the host's processes must not show under them. */
+  private boolean listsProcesses(Node directory) {
+    return directory.path.equals("/proc") && !instance.settings.mounts.containsKey("/proc");
   }
 
   /** Whether a path is a mount point or leads to one. */
@@ -160,39 +175,51 @@ public final class FileTree {
     return programs;
   }
 
-  Set<OpenFile> openFiles() {
-    Set<OpenFile> files = new HashSet<>();
+  /** The file of each descriptor, so some may come more than once. */
+  List<OpenFile> openFiles() {
+    List<OpenFile> files = new ArrayList<>();
     for (GuestProcess process : instance.processes) {
       for (int descriptor = 0; descriptor < process.descriptors.end(); descriptor++) {
-        files.add(process.descriptors.find(descriptor));
+        OpenFile file = process.descriptors.find(descriptor);
+        if (file != null) {
+          files.add(file);
+        }
       }
     }
-    files.remove(null);
     return files;
   }
 
   /** The open files that are about to lose a name, each with its metadata noted. */
-  List<HostFile> openAt(HostNode node) throws IOException {
-    List<HostFile> found = new ArrayList<>();
+  Set<HostFile> openAt(HostNode node) throws IOException {
+    Set<HostFile> found = new HashSet<>();
     for (OpenFile file : openFiles()) {
-      if (file instanceof HostFile host
-          && node.type() == Stat.REGULAR
-          && host.key.equals(node.key())) {
+      if (file instanceof HostFile host && host.isAt(node) && found.add(host)) {
         host.stat();
-        found.add(host);
       }
     }
     return found;
   }
 
+  /** Keeps the descriptors of a directory that has gone from reaching a new one in its place. */
+  void removed(HostNode directory) {
+    for (OpenFile file : openFiles()) {
+      if (file instanceof Directory open && open.path.equals(directory.path)) {
+        open.removed = true;
+      }
+    }
+  }
+
   /** Java has only paths for open files and working directories, so they must follow a rename. */
-  void renamed(HostNode from, HostNode to) {
+  void renamed(HostNode from, HostNode to) throws IOException {
     for (OpenFile file : openFiles()) {
       if (file.path != null && Node.isWithin(file.path, from.path)) {
         file.path = to.path + file.path.substring(from.path.length());
         if (file instanceof HostFile host) {
           host.moved(from, to);
         }
+      } else if (file instanceof HostFile host && host.isAt(from)) {
+        // It was opened by way of a symbolic link, or by another of its names.
+        host.follow(to);
       }
     }
     for (GuestProcess process : instance.processes) {

@@ -1,7 +1,6 @@
 package dev.nestedvm.kernel.fs;
 
 import static dev.nestedvm.kernel.io.OpenFlags.O_ACCMODE;
-import static dev.nestedvm.kernel.io.OpenFlags.O_NONBLOCK;
 import static dev.nestedvm.kernel.io.OpenFlags.O_RDONLY;
 import static dev.nestedvm.kernel.io.OpenFlags.O_RDWR;
 
@@ -23,7 +22,7 @@ final class HostDevice extends JavaStream {
   private final Stat stat;
   private final Closeable stream;
 
-  private HostDevice(int flags, InputStream in, OutputStream out, Stat stat, Closeable stream) {
+  HostDevice(int flags, InputStream in, OutputStream out, Stat stat, Closeable stream) {
     super(flags, in, out);
     this.stat = stat;
     this.stream = stream;
@@ -37,9 +36,7 @@ final class HostDevice extends JavaStream {
     OutputStream out = null;
     task.enterHost();
     try {
-      // Java cannot pass O_NONBLOCK, but opening both ends of a FIFO never waits.
-      if ((flags & O_ACCMODE) == O_RDWR
-          || (stat.type() == Stat.FIFO && (flags & O_NONBLOCK) != 0)) {
+      if ((flags & O_ACCMODE) == O_RDWR) {
         RandomAccessFile both = new RandomAccessFile(file, "rw");
         stream = both;
         in = new FileInputStream(both.getFD());

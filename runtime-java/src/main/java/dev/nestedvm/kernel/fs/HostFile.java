@@ -95,7 +95,9 @@ final class HostFile extends RegularFile {
   private static Contents contents(
       HostNode node, int flags, Set<OpenOption> options, FileAttribute<?>... attributes)
       throws IOException {
-    if (!node.mount.nativeUnix) {
+    if (node.mount.zip) {
+      return ZipContents.open(node.host, options);
+    } else if (!node.mount.nativeUnix) {
       return new ChannelContents(node.host, options, attributes);
     } else if (node.mount.confined) {
       options.add(LinkOption.NOFOLLOW_LINKS);
@@ -111,9 +113,20 @@ final class HostFile extends RegularFile {
     node = new HostNode(path, to.mount, to.host.resolve(from.host.relativize(node.host)));
   }
 
-  private boolean isAt(HostNode other) throws IOException {
+  /** Whether a name is one of this file's. */
+  boolean isAt(HostNode other) throws IOException {
     return other.type() == Stat.REGULAR
-        && (other.fileKey() == null ? !unlinked : key.equals(other.key()));
+        && (other.fileKey() == null
+            ? !unlinked && node.host.equals(other.host)
+            : key.equals(other.key()));
+  }
+
+  /** Takes the name that the file has been given, if it has lost the one that it was opened by. */
+  void follow(HostNode to) throws IOException {
+    if (!isAt(node.again())) {
+      node = to.again();
+      path = to.path;
+    }
   }
 
   /** The node that names this file now, or null. */

@@ -30,6 +30,8 @@ public final class HostMount {
   /** The operating system's own file system, whose names are bytes, is underneath. */
   final boolean nativeUnix;
 
+  final boolean zip;
+
   private volatile Object rootKey;
 
   private HostMount(Path root, boolean writable, boolean confined) {
@@ -38,6 +40,7 @@ public final class HostMount {
     this.confined = confined;
     unix = root.getFileSystem().supportedFileAttributeViews().contains("unix");
     nativeUnix = unix && root.getFileSystem() == FileSystems.getDefault();
+    zip = root.getFileSystem().provider().getScheme().equals("jar");
   }
 
   /** The root of a mount that nothing leads out of. */
@@ -87,17 +90,23 @@ public final class HostMount {
       } else if (!nativeUnix) {
         return root.getFileSystem().getPath(Call.decode(text));
       }
-      // A URI is the one way to give Java a name's bytes, whatever the locale.
-      StringBuilder uri = new StringBuilder("file://");
-      for (String name : text.split("/")) {
-        uri.append(
-            name.isEmpty() ? "" : "/%" + HexFormat.ofDelimiter("%").formatHex(Call.bytes(name)));
-      }
-      Path absolute = Path.of(URI.create(uri.toString()));
-      return text.startsWith("/") ? absolute : absolute.subpath(0, absolute.getNameCount());
+      return fromBytes(text.replaceAll("/+", "/").replaceFirst("(?<=.)/$", ""));
     } catch (InvalidPathException e) {
       throw new Errno(EINVAL);
     }
+  }
+
+  /** The text of a symbolic link, which keeps the closing slash that Java drops from a path. */
+  Path parseTarget(String text) {
+    return nativeUnix && text.length() > 1 && text.endsWith("/") ? fromBytes(text) : parse(text);
+  }
+
+  /** A URI is the one way to give Java a path's bytes, whatever the locale. */
+  private static Path fromBytes(String text) {
+    boolean absolute = text.startsWith("/");
+    byte[] bytes = Call.bytes(absolute ? text.substring(1) : text);
+    Path path = Path.of(URI.create("file:///" + HexFormat.of().withPrefix("%").formatHex(bytes)));
+    return absolute ? path : path.subpath(0, path.getNameCount());
   }
 
   /** A path as guest bytes. */

@@ -5,6 +5,7 @@ import static dev.nestedvm.kernel.Errno.EIO;
 import static dev.nestedvm.kernel.Errno.ENXIO;
 import static dev.nestedvm.kernel.Errno.EPERM;
 import static dev.nestedvm.kernel.Errno.EROFS;
+import static dev.nestedvm.kernel.Errno.EXDEV;
 import static dev.nestedvm.kernel.io.OpenFlags.O_ACCMODE;
 import static dev.nestedvm.kernel.io.OpenFlags.O_RDONLY;
 import static dev.nestedvm.kernel.io.OpenFlags.O_TRUNC;
@@ -15,6 +16,7 @@ import dev.nestedvm.kernel.io.OpenFile;
 import dev.nestedvm.kernel.io.Stat;
 import dev.nestedvm.kernel.system.HostUser;
 import java.io.IOException;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.AccessMode;
 import java.nio.file.ClosedFileSystemException;
 import java.nio.file.DirectoryIteratorException;
@@ -22,7 +24,9 @@ import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
+import java.nio.file.NotLinkException;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.BasicFileAttributeView;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileAttribute;
@@ -46,6 +50,7 @@ public final class HostNode extends Node {
     AccessMode.EXECUTE, AccessMode.WRITE, AccessMode.READ
   };
   private static final int SET_ID = 06000;
+  private static final int SET_GROUP_ID = 02000;
 
   public final Path host;
   final HostMount mount;
@@ -57,6 +62,7 @@ public final class HostNode extends Node {
   private Object fileKey;
   private BasicFileAttributes basic;
   private Stat stat;
+  private String target;
 
   HostNode(String path, HostMount mount, Path host) {
     super(path);
@@ -99,7 +105,23 @@ public final class HostNode extends Node {
           ? stat().type()
           : basic.isDirectory() && !mount.confined ? Stat.DIRECTORY : Stat.CHARACTER_DEVICE;
     }
-    return basic.isSymbolicLink() ? Stat.LINK : basic.isDirectory() ? Stat.DIRECTORY : Stat.REGULAR;
+    return basic.isSymbolicLink()
+        ? linkType()
+        : basic.isDirectory() ? Stat.DIRECTORY : Stat.REGULAR;
+  }
+
+  private int linkType() throws IOException {
+    try {
+      return Fifos.isMeantBy(target()) ? Stat.FIFO : Stat.LINK;
+    } catch (AccessDeniedException | NotLinkException e) {
+      // It may not be read, or has just been replaced. Whoever follows it will find out.
+      return Stat.LINK;
+    }
+  }
+
+  /** Whether this is one of the {@link Fifos} that are links to the host. */
+  boolean isGuestFifo() throws IOException {
+    return type() == Stat.FIFO && target != null;
   }
 
   /** What the host identifies the file by; null if it has no such thing. */
@@ -118,7 +140,14 @@ public final class HostNode extends Node {
   @Override
   public Stat stat() throws IOException {
     if (stat == null) {
-      stat = mount.unix ? unixStat(UNIX_ATTRIBUTES) : portableStat();
+      stat =
+          mount.unix
+              ? unixStat(Files.readAttributes(host, UNIX_ATTRIBUTES, NOFOLLOW))
+              : portableStat();
+      if (target != null && Fifos.isMeantBy(target)) {
+        stat.mode = Fifos.mode(target);
+        stat.size = 0;
+      }
     }
     return stat;
   }
@@ -126,16 +155,19 @@ public final class HostNode extends Node {
   /** Fetches the metadata and the key at once, so that they are of the same file. */
   void fetchWithKey() throws IOException {
     if (mount.unix) {
-      stat = unixStat(KEYED_ATTRIBUTES);
+      Map<String, Object> all = Files.readAttributes(host, KEYED_ATTRIBUTES, NOFOLLOW);
+      stat = unixStat(all);
+      fileKey = all.get("fileKey");
       type = stat.type();
     }
   }
 
-  private Stat unixStat(String attributes) throws IOException {
-    Map<String, Object> all = Files.readAttributes(host, attributes, NOFOLLOW);
+  private Stat unixStat(Map<String, Object> all) throws IOException {
     Stat found = new Stat((int) number(all, "mode"), number(all, "ino"));
     if (found.type() == MISSING) {
       found.mode |= basicType();
+    } else if (found.type() == Stat.LINK) {
+      found.mode = found.mode & ~Stat.TYPE | linkType();
     }
     found.device = number(all, "dev");
     found.links = (int) number(all, "nlink");
@@ -148,7 +180,7 @@ public final class HostNode extends Node {
     if (found.type() == Stat.CHARACTER_DEVICE || found.type() == Stat.BLOCK_DEVICE) {
       found.specialDevice = ((Number) Files.getAttribute(host, "unix:rdev")).longValue();
     }
-    fileKey = all.getOrDefault("fileKey", fileKey);
+
     return found;
   }
 
@@ -158,7 +190,7 @@ public final class HostNode extends Node {
     Stat found = new Stat(type | (Files.isWritable(host) ? 0755 : 0555), Stat.inodeOf(identity));
     found.user = HostUser.UID;
     found.group = HostUser.GID;
-    found.size = basic.size();
+    found.size = mount.zip ? ZipContents.sizeOf(host, basic.size()) : basic.size();
     found.modified = nanos(basic.lastModifiedTime());
     found.accessed =
         basic.lastAccessTime() == null ? found.modified : nanos(basic.lastAccessTime());
@@ -194,12 +226,19 @@ public final class HostNode extends Node {
 
   @Override
   String target() throws IOException {
-    return mount.format(Files.readSymbolicLink(host));
+    if (target == null) {
+      target = mount.format(Files.readSymbolicLink(host));
+    }
+    return target;
   }
 
   @Override
   public void checkAccess(int rights) throws IOException {
     Errno.require((rights & 2) == 0 || mount.writable, EROFS);
+    if (isGuestFifo()) {
+      Errno.require((rights & ~(stat().mode >> 6)) == 0, EACCES);
+      return;
+    }
     // Where there are no modes, everything is executable; a link's own mode allows anything.
     for (int bit = mount.unix ? 0 : 1; bit < RIGHTS.length && type() != Stat.LINK; bit++) {
       if ((rights >> bit & 1) != 0) {
@@ -222,7 +261,7 @@ public final class HostNode extends Node {
     if (type == MISSING || type == Stat.REGULAR) {
       return HostFile.open(this, flags, mode);
     }
-    // A device or FIFO is a way to something that the mount does not hold.
+    // A device is a way to something that the mount does not hold.
     Errno.require(!mount.confined, EACCES);
     Errno.require(type != Stat.SOCKET, ENXIO);
     return type == Stat.BLOCK_DEVICE
@@ -250,18 +289,44 @@ public final class HostNode extends Node {
 
   /** Adds to a new file's mode what Java or the host's umask left out. */
   void finishCreation(int mode) throws IOException {
-    if ((mode & (HostUser.UMASK | 07000)) != 0) {
+    if (needsFinishing(mode)) {
       setMode(mode);
     }
   }
 
+  private static boolean needsFinishing(int mode) {
+    return (mode & (HostUser.UMASK | 07000)) != 0;
+  }
+
   void createDirectory(int mode) throws IOException {
     Files.createDirectory(host, creationAttributes(mode));
-    finishCreation(mode);
+    if (needsFinishing(mode)) {
+      // A directory inherits this bit from its parent.
+      setMode(mode | again().stat().mode & SET_GROUP_ID);
+    }
+  }
+
+  void delete() throws IOException {
+    Files.delete(host);
+    if (mount.zip) {
+      ZipContents.moved(host, null);
+    }
+  }
+
+  /** Renames this entry, replacing any other. */
+  void moveTo(HostNode to) throws IOException {
+    // A zip file system would move the directory and leave its contents behind.
+    Errno.require(!mount.zip || type() != Stat.DIRECTORY, EXDEV);
+    Files.move(host, to.host, StandardCopyOption.ATOMIC_MOVE, StandardCopyOption.REPLACE_EXISTING);
+    if (mount.zip) {
+      ZipContents.moved(host, to.host);
+    }
   }
 
   void setMode(int mode) throws IOException {
-    if (mount.nativeUnix) {
+    if (isGuestFifo()) {
+      Errno.require((mode & 07777) == (stat().mode & 07777), EPERM);
+    } else if (mount.nativeUnix) {
       Files.setAttribute(host, "unix:mode", mode & (mount.confined ? 07777 & ~SET_ID : 07777));
     } else if (mount.unix) {
       Files.setPosixFilePermissions(host, permissions(mode));
@@ -284,7 +349,10 @@ public final class HostNode extends Node {
   /** A null time is left alone. */
   void setTimes(FileTime accessed, FileTime modified) throws IOException {
     // Java opens the file to do this, which would block on a FIFO, and closing drops its locks.
-    Errno.require(type() != Stat.FIFO, EPERM);
+    Errno.require(type() != Stat.FIFO || isGuestFifo(), EPERM);
+    if (mount.zip) {
+      ZipContents.store(host);
+    }
     Files.getFileAttributeView(host, BasicFileAttributeView.class, NOFOLLOW)
         .setTimes(modified, accessed, null);
     FileLocks.restore(key());

@@ -50,7 +50,7 @@ public final class Lookup implements AutoCloseable {
   boolean wantsDirectory;
 
   private final Task task;
-  private final Lock lock;
+  private Lock lock;
 
   public Lookup(Task task) {
     this(task, false);
@@ -70,6 +70,7 @@ public final class Lookup implements AutoCloseable {
   public void close() {
     if (lock != null) {
       lock.unlock();
+      lock = null;
     }
   }
 
@@ -121,11 +122,28 @@ public final class Lookup implements AutoCloseable {
     if (path.startsWith("/")) {
       return path;
     } else if (directory == AT_FDCWD) {
-      return Node.join(tree.directoryOf(task.process), path);
+      boolean canonical =
+          task.process.workingDirectory != null || task.instance.settings.workingDirectory == null;
+      String start = tree.directoryOf(task.process);
+      return canonical ? climb(start, path) : Node.join(start, path);
     }
     OpenFile start = task.process.descriptors.get(directory);
     Errno.require(start instanceof Directory, ENOTDIR);
-    return Node.join(start.path, path);
+    Errno.require(!((Directory) start).removed || climbs(path), ENOENT);
+    return climb(start.path, path);
+  }
+
+  private static boolean climbs(String path) {
+    return path.startsWith("..") && (path.length() == 2 || path.charAt(2) == '/');
+  }
+
+  /** Joins a path to a directory that has no links in it, which can be left even if it is gone. */
+  private static String climb(String directory, String path) {
+    while (climbs(path)) {
+      directory = FileTree.parentOf(directory);
+      path = path.length() > 3 ? path.substring(3) : ".";
+    }
+    return Node.join(directory, path);
   }
 
   /**

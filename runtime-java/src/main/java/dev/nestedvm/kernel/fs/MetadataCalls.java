@@ -66,7 +66,10 @@ public final class MetadataCalls {
           setTimes(a1 == 0 ? subject(call.file(a0)) : subject(a0, a1, a3), a2);
       case "statfs64" -> describeStore(subject(CWD, a0, 0), a2);
       case "fstatfs64" -> describeStore(subject(call.file(a0)), a2);
-      case "sync" -> {
+      case "sync", "syncfs" -> {
+        if (call.name.equals("syncfs")) {
+          call.file(a0);
+        }
         for (OpenFile file : lookup.tree.openFiles()) {
           if (file instanceof HostFile) {
             file.sync(true);

@@ -29,9 +29,10 @@ import dev.nestedvm.kernel.io.OpenFile;
 import dev.nestedvm.kernel.io.Stat;
 import dev.nestedvm.kernel.system.HostUser;
 import java.io.IOException;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.StandardCopyOption;
-import java.util.List;
+import java.util.Set;
 
 /** The calls that open, make, remove and move the names in the tree. */
 public final class PathCalls {
@@ -52,8 +53,12 @@ public final class PathCalls {
 
   public static int serve(Call call) throws IOException {
     String name = call.name;
+
     boolean placesLinks =
-        name.startsWith("rename") || name.startsWith("link") || name.startsWith("symlink");
+        name.startsWith("rename")
+            || name.startsWith("link")
+            || name.startsWith("symlink")
+            || name.startsWith("mknod");
     try (Lookup lookup = new Lookup(call.task, placesLinks)) {
       return new PathCalls(call, lookup).dispatch(call.a0, call.a1, call.a2, call.a3);
     }
@@ -89,6 +94,7 @@ public final class PathCalls {
       case "fchdir" -> changeDirectory(a0 < 0 ? -1 : a0, ".");
       case "getcwd" -> {
         String directory = lookup.tree.directoryOf(call.process);
+        requireUnremoved(directory);
         Errno.require(Integer.toUnsignedLong(a1) > directory.length(), ERANGE);
         call.putString(a0, directory);
         yield directory.length() + 1;
@@ -106,6 +112,17 @@ public final class PathCalls {
       }
       default -> throw call.unserved();
     };
+  }
+
+  /** A sandbox may start in a directory that it cannot see, but one on the host must exist. */
+  private void requireUnremoved(String directory) throws IOException {
+    if (!lookup.tree.confined || call.process.workingDirectory != null) {
+      try {
+        lookup.resolve(CWD, directory, 0).existing();
+      } catch (AccessDeniedException e) {
+        // getcwd(2) needs no rights.
+      }
+    }
   }
 
   private int umask() {
@@ -128,6 +145,10 @@ public final class PathCalls {
     Errno.require(type != Node.MISSING || creates, ENOENT);
     Errno.require(type == Node.MISSING || !exclusive, EEXIST);
     Errno.require(type == Stat.DIRECTORY || (flags & O_DIRECTORY) == 0, ENOTDIR);
+    if (type == Stat.DIRECTORY && !lookup.tree.confined) {
+      // It is known by its path from now on, so that must outlast the links that led to it.
+      node = resolve(directory, path, Lookup.CANONICAL);
+    }
     OpenFile file;
     if ((flags & O_PATH) != 0) {
       file = new Directory(call.task, flags & ~O_ACCMODE, node);
@@ -135,6 +156,8 @@ public final class PathCalls {
       Errno.require((flags & (O_ACCMODE | O_CREAT | O_TRUNC)) == O_RDONLY, EISDIR);
       node.checkAccess(4);
       file = new Directory(call.task, flags, node);
+    } else if (type == Stat.FIFO && node instanceof HostNode fifo) {
+      file = Fifos.open(call.task, lookup, fifo, flags);
     } else {
       Errno.require(type != Stat.LINK, ELOOP);
       file = node.open(call.task, flags, type == Node.MISSING ? mode & 07777 & ~umask() : 0);
@@ -155,8 +178,13 @@ public final class PathCalls {
 
   private int makeNode(int directory, int path, int mode) throws IOException {
     HostNode node = vacantForFile(directory, path);
-    Errno.require((mode & Stat.TYPE & ~Stat.REGULAR) == 0, EPERM);
-    node.open(call.task, O_WRONLY | O_EXCL, mode & 07777 & ~umask()).retain().release();
+    int permissions = mode & 07777 & ~umask();
+    if ((mode & Stat.TYPE) == Stat.FIFO) {
+      Fifos.create(node, permissions);
+    } else {
+      Errno.require((mode & Stat.TYPE & ~Stat.REGULAR) == 0, EPERM);
+      node.open(call.task, O_WRONLY | O_EXCL, permissions).retain().release();
+    }
     return 0;
   }
 
@@ -177,9 +205,10 @@ public final class PathCalls {
     Node node = resolve(directory, path, Lookup.ENTRY).existing();
     requireKind(node, flags == AT_REMOVEDIR);
     HostNode entry = movable(node, path);
-    List<HostFile> open = lookup.tree.openAt(entry);
-    Files.delete(entry.host);
-    unlinked(open);
+    Set<HostFile> open = lookup.tree.openAt(entry);
+
+    entry.delete();
+    unlinked(entry, open);
     return 0;
   }
 
@@ -187,7 +216,10 @@ public final class PathCalls {
     Errno.require((node.type() == Stat.DIRECTORY) == directory, directory ? ENOTDIR : EISDIR);
   }
 
-  private static void unlinked(List<HostFile> files) {
+  private void unlinked(HostNode entry, Set<HostFile> files) throws IOException {
+    if (entry.type() == Stat.DIRECTORY) {
+      lookup.tree.removed(entry);
+    }
     for (HostFile file : files) {
       file.unlinked = true;
       file.known.links = Math.max(0, file.known.links - 1);
@@ -214,12 +246,9 @@ public final class PathCalls {
       requireKind(to, isDirectory);
     }
     Errno.require(!Node.isWithin(to.path, from.path), EINVAL);
-    // A zip file system would move the directory and leave its contents behind.
-    Errno.require(!isDirectory || !ChannelContents.isZip(from.host), EXDEV);
-    List<HostFile> replaced = lookup.tree.openAt(to);
-    Files.move(
-        from.host, to.host, StandardCopyOption.ATOMIC_MOVE, StandardCopyOption.REPLACE_EXISTING);
-    unlinked(replaced);
+    Set<HostFile> replaced = lookup.tree.openAt(to);
+    from.moveTo(to);
+    unlinked(to, replaced);
     lookup.tree.renamed(from, to);
     return 0;
   }
@@ -247,7 +276,7 @@ public final class PathCalls {
     String text = call.string(target);
     Errno.require(!text.isEmpty(), ENOENT);
     HostNode link = vacantForFile(directory, path);
-    Files.createSymbolicLink(link.host, link.mount.parse(text));
+    Files.createSymbolicLink(link.host, link.mount.parseTarget(text));
     return 0;
   }
 

@@ -2,6 +2,7 @@ package dev.nestedvm.kernel.io;
 
 import static dev.nestedvm.kernel.Errno.EBADF;
 import static dev.nestedvm.kernel.Errno.EINVAL;
+import static dev.nestedvm.kernel.Errno.EPERM;
 import static dev.nestedvm.kernel.io.OpenFlags.O_APPEND;
 import static dev.nestedvm.kernel.io.OpenFlags.O_CLOEXEC;
 import static dev.nestedvm.kernel.io.OpenFlags.O_NONBLOCK;
@@ -21,6 +22,7 @@ public final class DescriptorCalls {
   private static final int F_GETFL = 3;
   private static final int F_SETFL = 4;
   private static final int F_DUPFD_CLOEXEC = 1030;
+  private static final int F_SETPIPE_SZ = 1031;
   private static final int F_GETPIPE_SZ = 1032;
   private static final int SETTABLE_FLAGS = O_APPEND | O_NONBLOCK;
   private static final int CLOSE_RANGE_CLOEXEC = 4;
@@ -111,6 +113,9 @@ public final class DescriptorCalls {
         return 0;
       case F_GETPIPE_SZ:
         return file instanceof Pipe.End ? Pipe.CAPACITY : -EBADF;
+      case F_SETPIPE_SZ:
+        Errno.require(file instanceof Pipe.End, EBADF);
+        return call.a2 >= 0 && call.a2 <= Pipe.CAPACITY ? Pipe.CAPACITY : -EPERM;
       default:
         return LockCalls.lockRange(call, file);
     }

@@ -15,6 +15,8 @@ public final class Descriptors {
   /** The soft RLIMIT_NOFILE. */
   public int limit;
 
+  public int hardLimit;
+
   private OpenFile[] files = new OpenFile[8];
   private boolean[] closeOnExec = new boolean[8];
 
@@ -23,6 +25,7 @@ public final class Descriptors {
 
   private Descriptors(int limit) {
     this.limit = limit;
+    hardLimit = limit;
   }
 
   /** The three standard streams of an instance's first process. */
@@ -48,6 +51,7 @@ public final class Descriptors {
   /** The table of a child. */
   public Descriptors copy() {
     Descriptors copy = new Descriptors(limit);
+    copy.hardLimit = hardLimit;
     for (int descriptor = 0; descriptor < files.length; descriptor++) {
       if (files[descriptor] != null) {
         copy.set(descriptor, files[descriptor], closeOnExec[descriptor]);

@@ -6,6 +6,7 @@ import static dev.nestedvm.kernel.Errno.EINVAL;
 import static dev.nestedvm.kernel.Errno.ENOTTY;
 import static dev.nestedvm.kernel.Errno.EOPNOTSUPP;
 import static dev.nestedvm.kernel.Errno.EOVERFLOW;
+import static dev.nestedvm.kernel.Errno.EXDEV;
 import static dev.nestedvm.kernel.io.OpenFlags.O_APPEND;
 import static dev.nestedvm.kernel.io.OpenFlags.O_NONBLOCK;
 import static dev.nestedvm.kernel.io.OpenFlags.O_PATH;
@@ -20,6 +21,8 @@ import java.util.Arrays;
 /** read(2), write(2) and the other calls on the contents of an open file. */
 public final class IoCalls {
   private static final int COPY_CHUNK = 64 << 10;
+  private static final int LARGEST_COPY = 1 << 20;
+  private static final int SYNC_FILE_RANGE_WAIT_AFTER = 4;
   private static final int TCGETS = 0x540d;
   private static final int TCSETS = 0x540e;
   private static final int TCSETSW = 0x540f;
@@ -61,6 +64,13 @@ public final class IoCalls {
       case "fsync", "fdatasync":
         file.sync(call.name.equals("fsync"));
         return 0;
+      case "sync_file_range":
+        if ((call.arg(6) & SYNC_FILE_RANGE_WAIT_AFTER) != 0) {
+          file.sync(false);
+        }
+        return 0;
+      case "copy_file_range":
+        return copyRange(call, file, call.file(call.a2));
       case "fadvise64", "readahead":
         return 0;
       case "fstat64":
@@ -102,9 +112,7 @@ public final class IoCalls {
     Errno.require(source.stat().type() == Stat.REGULAR && (target.flags & O_APPEND) == 0, EINVAL);
     int offset = call.a2;
     long start =
-        offset == 0
-            ? source.seek(0, 1)
-            : size(wide ? call.memory.getLong(offset) : call.memory.getInt(offset));
+        offset == 0 || wide ? offset(call, source, offset) : size(call.memory.getInt(offset));
     Transfer out = new Transfer(call, target, true, Transfer.STREAM);
     int wanted = call.a3 < 0 ? Integer.MAX_VALUE : call.a3;
     byte[] buffer = new byte[Math.min(wanted, COPY_CHUNK)];
@@ -117,14 +125,51 @@ public final class IoCalls {
       sent = out.array(buffer, count);
       done += Math.max(sent, 0);
     } while (sent == count && count == COPY_CHUNK);
-    if (offset == 0) {
-      source.seek(start + done, 0);
-    } else if (wide) {
-      call.memory.putLong(offset, start + done);
+    if (offset == 0 || wide) {
+      setOffset(call, source, offset, start + done);
     } else {
       call.memory.putInt(offset, (int) (start + done));
     }
     return done > 0 ? done : sent;
+  }
+
+  /** copy_file_range(2), which may copy less than was asked for. */
+  private static int copyRange(Call call, OpenFile source, OpenFile target) throws IOException {
+    Errno.require(source.readable() && target.writable() && (target.flags & O_APPEND) == 0, EBADF);
+    Stat from = source.stat();
+    Stat to = target.stat();
+    Errno.require(
+        call.arg(5) == 0 && from.type() == Stat.REGULAR && to.type() == Stat.REGULAR, EINVAL);
+    long start = offset(call, source, call.a1);
+    long destination = offset(call, target, call.a3);
+    long length = Math.max(0, Math.min(Integer.toUnsignedLong(call.arg(4)), from.size - start));
+    boolean sameFile = from.device == to.device && from.inode == to.inode;
+    Errno.require(!sameFile || Math.abs(start - destination) >= length, EINVAL);
+    // A file in /proc claims to be empty, and callers fall back on read(2) after this error.
+    Errno.require(from.size > 0 || source.readAt(0, new byte[1], 0, 1) == 0, EXDEV);
+    byte[] buffer = new byte[(int) Math.min(length, LARGEST_COPY)];
+    int count = source.readFully(start, buffer, 0, buffer.length);
+    int copied =
+        count == 0 ? 0 : new Transfer(call, target, true, destination).array(buffer, count);
+    if (copied > 0) {
+      setOffset(call, source, call.a1, start + copied);
+      setOffset(call, target, call.a3, destination + copied);
+    }
+    return copied;
+  }
+
+  /** The offset at an address, or if that is null the file's own. */
+  private static long offset(Call call, OpenFile file, int address) throws IOException {
+    return address == 0 ? file.seek(0, 1) : size(call.memory.getLong(address));
+  }
+
+  private static void setOffset(Call call, OpenFile file, int address, long offset)
+      throws IOException {
+    if (address == 0) {
+      file.seek(offset, 0);
+    } else {
+      call.memory.putLong(address, offset);
+    }
   }
 
   private static int control(Call call, OpenFile file) throws IOException {

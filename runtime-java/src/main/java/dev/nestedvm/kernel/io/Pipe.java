@@ -1,12 +1,18 @@
 package dev.nestedvm.kernel.io;
 
 import static dev.nestedvm.kernel.Errno.EAGAIN;
+import static dev.nestedvm.kernel.Errno.ENXIO;
 import static dev.nestedvm.kernel.Errno.EPIPE;
+import static dev.nestedvm.kernel.io.OpenFlags.O_ACCMODE;
+import static dev.nestedvm.kernel.io.OpenFlags.O_NONBLOCK;
+import static dev.nestedvm.kernel.io.OpenFlags.O_RDONLY;
+import static dev.nestedvm.kernel.io.OpenFlags.O_WRONLY;
 import static dev.nestedvm.kernel.io.PollEvents.POLLERR;
 import static dev.nestedvm.kernel.io.PollEvents.POLLHUP;
 import static dev.nestedvm.kernel.io.PollEvents.POLLIN;
 import static dev.nestedvm.kernel.io.PollEvents.POLLOUT;
 
+import dev.nestedvm.kernel.Errno;
 import dev.nestedvm.kernel.Instance;
 import dev.nestedvm.kernel.Task;
 import dev.nestedvm.kernel.WaitQueue;
@@ -28,23 +34,65 @@ public final class Pipe {
   private int head;
   private int count;
   private long traffic;
-  private boolean hasReader = true;
-  private boolean hasWriter = true;
+  private int readers;
+  private int writers;
+
+  /** How many ends of each kind there have ever been. */
+  private int pastReaders;
+
+  private int pastWriters;
 
   /** The guest's end of a standard stream whose other end is Java's. */
   static OpenFile standard(Instance instance, int descriptor, int flags) {
     instance.pipes[descriptor] = new Pipe();
+    instance.pipes[descriptor].attach(flags == O_WRONLY, flags == O_RDONLY);
     return instance.pipes[descriptor].end(flags);
   }
 
   /** One of the two ends, as {@code flags} says. */
   OpenFile end(int flags) {
-    return new End(flags);
+    return new End(flags, null);
+  }
+
+  /** Opens an end as fifo(7) says, waiting for the other. */
+  public OpenFile openNamed(Task task, int flags, Stat stat) {
+    End end;
+    synchronized (this) {
+      Errno.require(
+          (flags & (O_ACCMODE | O_NONBLOCK)) != (O_WRONLY | O_NONBLOCK) || readers > 0, ENXIO);
+      end = new End(flags, stat);
+    }
+    try {
+      while (end.blocking() && !hasMetPartner(end, task)) {
+        task.sleep();
+      }
+      return end;
+    } catch (RuntimeException e) {
+      end.close();
+      throw e;
+    }
+  }
+
+  private synchronized boolean hasMetPartner(End end, Task waiter) {
+    queue.add(waiter);
+    return pastReaders != end.earlierReaders && pastWriters != end.earlierWriters;
+  }
+
+  private synchronized void attach(boolean reads, boolean writes) {
+    if (reads) {
+      readers++;
+      pastReaders++;
+    }
+    if (writes) {
+      writers++;
+      pastWriters++;
+    }
+    changed();
   }
 
   private synchronized int take(byte[] buffer, int offset, int length) {
     if (count == 0) {
-      return hasWriter ? -EAGAIN : 0;
+      return writers > 0 ? -EAGAIN : 0;
     }
     int taken = Math.min(length, count);
     int first = Math.min(taken, CAPACITY - head);
@@ -58,7 +106,7 @@ public final class Pipe {
 
   private synchronized int put(byte[] buffer, int offset, int length) {
     int stored = Math.min(length, CAPACITY - count);
-    if (!hasReader) {
+    if (readers == 0) {
       return -EPIPE;
     } else if (stored == 0 || (stored < length && length <= PIPE_BUF)) {
       return -EAGAIN;
@@ -74,20 +122,25 @@ public final class Pipe {
     return stored;
   }
 
-  private synchronized int events(boolean reading) {
-    if (reading) {
-      return (count > 0 ? POLLIN : 0) | (hasWriter ? 0 : POLLHUP);
-    }
-    return (CAPACITY - count >= PIPE_BUF ? POLLOUT : 0) | (hasReader ? 0 : POLLERR);
+  private synchronized int events(End end) {
+    boolean hungUp = writers == 0 && pastWriters != end.earlierWriters;
+    int reading = (count > 0 ? POLLIN : 0) | (hungUp ? POLLHUP : 0);
+    int writing = (CAPACITY - count >= PIPE_BUF ? POLLOUT : 0) | (readers == 0 ? POLLERR : 0);
+    return (end.readable() ? reading : 0) | (end.writable() ? writing : 0);
   }
 
   private synchronized int size() {
     return count;
   }
 
-  private synchronized void closeEnd(boolean reading) {
-    hasReader &= !reading;
-    hasWriter &= reading;
+  /** Java may close its end of a standard stream more than once. */
+  private synchronized void detach(boolean reads, boolean writes) {
+    readers -= reads && readers > 0 ? 1 : 0;
+    writers -= writes && writers > 0 ? 1 : 0;
+    if (readers + writers == 0) {
+      count = 0;
+      ring = null;
+    }
     changed();
   }
 
@@ -101,7 +154,7 @@ public final class Pipe {
   private synchronized int transfer(boolean reading, byte[] buffer, int offset, int length)
       throws IOException {
     Objects.checkFromIndexSize(offset, length, buffer.length);
-    while (reading ? hasReader : hasWriter) {
+    while ((reading ? readers : writers) > 0) {
       int moved = reading ? take(buffer, offset, length) : put(buffer, offset, length);
       if (moved == -EPIPE) {
         throw new IOException("Broken pipe");
@@ -140,7 +193,7 @@ public final class Pipe {
 
       @Override
       public void close() {
-        closeEnd(true);
+        detach(true, false);
       }
     };
   }
@@ -163,14 +216,24 @@ public final class Pipe {
 
       @Override
       public void close() {
-        closeEnd(false);
+        detach(false, true);
       }
     };
   }
 
   final class End extends OpenFile {
-    private End(int flags) {
+    /** How many ends of each kind had come and gone before this one. */
+    private final int earlierReaders = pastReaders - readers;
+
+    private final int earlierWriters = pastWriters - writers;
+
+    /** That of a named pipe's node, or null. */
+    private final Stat named;
+
+    private End(int flags, Stat named) {
       super(flags);
+      this.named = named;
+      attach(readable(), writable());
     }
 
     @Override
@@ -186,7 +249,7 @@ public final class Pipe {
     @Override
     public int poll(Task waiter, int wanted) {
       queue.add(waiter);
-      return events(readable());
+      return events(this);
     }
 
     @Override
@@ -203,12 +266,12 @@ public final class Pipe {
 
     @Override
     public Stat stat() {
-      return new Stat(Stat.FIFO | 0600, System.identityHashCode(Pipe.this));
+      return named != null ? named : new Stat(Stat.FIFO | 0600, System.identityHashCode(Pipe.this));
     }
 
     @Override
     protected void close() {
-      closeEnd(readable());
+      detach(readable(), writable());
     }
   }
 }

@@ -113,6 +113,11 @@ public final class AddressSpace {
     return (Integer.toUnsignedLong(size) + PAGE - 1) & -PAGE;
   }
 
+  /** The bytes that count against the memory limit. */
+  public int size() {
+    return top - memory.base();
+  }
+
   /** Adds a task's processor. */
   public void join(Cpu cpu) {
     users++;

@@ -34,13 +34,19 @@ public final class Network implements Closeable {
   /** Keeps the watching thread out of its selector while a closed channel is flushed from it. */
   private final Object gate = new Object();
 
-  /** Answers whether a channel is ready now. */
+  private final Instance instance;
+
+  /** When {@link #probe} last looked, as an {@link Instance#moment}. */
+  private long probed = -1;
+
+  /** Answers whether a channel is ready now. It stays interested in what it found not to be. */
   private Selector probe;
 
   /** Has a thread, which wakes the tasks that wait. */
   private Selector watcher;
 
   public Network(Instance instance) {
+    this.instance = instance;
     settings = instance.settings;
   }
 
@@ -70,17 +76,41 @@ public final class Network implements Closeable {
     if (probe == null) {
       start();
     }
-    SelectionKey key = channel.register(probe, operations);
-    int ready = probe.selectNow() > 0 ? key.readyOps() : 0;
-    probe.selectedKeys().clear();
-    key.interestOps(0);
-    if (ready != operations) {
+    int ready = probe(channel, operations);
+    int awaited = operations & ~ready;
+    if (awaited != 0) {
       SelectionKey watched = channel.keyFor(watcher);
-      (watched != null ? watched : channel.register(watcher, 0, queue))
-          .interestOpsOr(operations & ~ready);
-      watcher.wakeup();
+      if (watched == null || (watched.interestOps() & awaited) != awaited) {
+        (watched != null ? watched : channel.register(watcher, 0, queue)).interestOpsOr(awaited);
+        watcher.wakeup();
+      }
     }
     return ready;
+  }
+
+  /** One question to the host covers all the idle channels of a poll. */
+  private int probe(SelectableChannel channel, int operations) throws IOException {
+    SelectionKey key = channel.keyFor(probe);
+    if (probed == instance.moment
+        && key != null
+        && (key.interestOps() & operations) == operations) {
+      return 0;
+    }
+    key = channel.register(probe, operations);
+    probe.selectNow();
+    probed = instance.moment;
+    int ready = probe.selectedKeys().contains(key) ? key.readyOps() : 0;
+    forgetReady();
+    return ready;
+  }
+
+  private void forgetReady() {
+    for (SelectionKey key : probe.selectedKeys()) {
+      if (key.isValid()) {
+        key.interestOps(0);
+      }
+    }
+    probe.selectedKeys().clear();
   }
 
   private void start() throws IOException {
@@ -122,6 +152,7 @@ public final class Network implements Closeable {
     channel.close();
     if (registered && probe.isOpen()) {
       probe.selectNow();
+      forgetReady();
       synchronized (gate) {
         watcher.wakeup().selectNow(Network::wake);
       }

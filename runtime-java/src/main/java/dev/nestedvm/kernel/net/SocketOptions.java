@@ -13,6 +13,7 @@ import java.net.StandardSocketOptions;
 import java.nio.channels.NetworkChannel;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * getsockopt(2) and setsockopt(2). Options are kept here until there is a channel to put them on.
@@ -33,6 +34,7 @@ final class SocketOptions {
   private static final int SO_SNDTIMEO_NEW = SOL_SOCKET | 67;
   private static final int SO_SNDBUF = SOL_SOCKET | 0x1001;
   private static final int SO_RCVBUF = SOL_SOCKET | 0x1002;
+  private static final int TCP_KEEPCNT = TCP | 6;
   private static final int IP_RECVERR = IP | 11;
   private static final int IPV6_RECVERR = IPV6 | 25;
   private static final int IPV6_V6ONLY = IPV6 | 26;
@@ -56,6 +58,13 @@ final class SocketOptions {
           StandardSocketOptions.SO_LINGER,
           IP | 1,
           StandardSocketOptions.IP_TOS);
+
+  /** Those of jdk.net, by name, since that module may be absent. */
+  private static final Map<Integer, String> EXTENDED =
+      Map.of(TCP | 4, "TCP_KEEPIDLE", TCP | 5, "TCP_KEEPINTERVAL", TCP_KEEPCNT, "TCP_KEEPCOUNT");
+
+  /** TCP_CORK and TCP_QUICKACK only say when packets should go. */
+  private static final Set<Integer> HINTS = Set.of(TCP | 3, TCP | 12);
 
   private final Socket socket;
   private final Map<Integer, Integer> values = new HashMap<>();
@@ -84,8 +93,23 @@ final class SocketOptions {
         channel.setOption(asSwitch, entry.getValue() != 0);
       } else if (asAmount != null && channel.supportedOptions().contains(asAmount)) {
         channel.setOption(asAmount, entry.getValue());
+      } else if (EXTENDED.containsKey(entry.getKey())) {
+        for (SocketOption<?> option : channel.supportedOptions()) {
+          if (option.name().equals(EXTENDED.get(entry.getKey()))) {
+            apply(channel, option, entry.getValue());
+          }
+        }
       }
     }
+  }
+
+  private static <T> void apply(NetworkChannel channel, SocketOption<T> option, Object value)
+      throws IOException {
+    channel.setOption(option, option.type().cast(value));
+  }
+
+  private static boolean isKept(int option) {
+    return SWITCHES.containsKey(option) || AMOUNTS.containsKey(option) || HINTS.contains(option);
   }
 
   private static int option(Call call) {
@@ -107,8 +131,15 @@ final class SocketOptions {
       // Java's IPv6 sockets always take IPv4 too.
       case IPV6_V6ONLY -> Errno.require(value == 0, ENOPROTOOPT);
       default -> {
-        Errno.require(SWITCHES.containsKey(option) || AMOUNTS.containsKey(option), ENOPROTOOPT);
-        values.put(option, AMOUNTS.containsKey(option) ? value & 0xff : value != 0 ? 1 : 0);
+        if (EXTENDED.containsKey(option)) {
+          Errno.require(
+              value > 0 && value <= (option == TCP_KEEPCNT ? Byte.MAX_VALUE : Short.MAX_VALUE),
+              EINVAL);
+          values.put(option, value);
+        } else {
+          Errno.require(isKept(option), ENOPROTOOPT);
+          values.put(option, AMOUNTS.containsKey(option) ? value & 0xff : value != 0 ? 1 : 0);
+        }
       }
     }
     if (socket.transport.channel() != null) {
@@ -170,7 +201,7 @@ final class SocketOptions {
       case SO_SNDBUF, SO_RCVBUF -> values.getOrDefault(option, USUAL_BUFFER);
       case IP_RECVERR, IPV6_RECVERR, IPV6_V6ONLY -> values.getOrDefault(option, 0);
       default -> {
-        Errno.require(SWITCHES.containsKey(option) || AMOUNTS.containsKey(option), ENOPROTOOPT);
+        Errno.require(isKept(option) || values.containsKey(option), ENOPROTOOPT);
         yield values.getOrDefault(option, 0);
       }
     };

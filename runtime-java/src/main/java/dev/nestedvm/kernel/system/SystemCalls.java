@@ -78,6 +78,13 @@ public final class SystemCalls {
         return 4;
       case "sched_setaffinity":
         return call.a1 >= 4 && (call.memory.getInt(call.a2) & 1) != 0 ? 0 : -EINVAL;
+      case "getcpu":
+        for (int i = 0; i < 2; i++) {
+          if (call.arg(i) != 0) {
+            call.memory.putInt(call.arg(i), 0);
+          }
+        }
+        return 0;
       case "getpriority":
         return 20;
       case "setpriority":
@@ -125,7 +132,7 @@ public final class SystemCalls {
 
   private static int controlProcess(Call call) {
     if (call.a0 == PR_SET_NAME) {
-      call.task.name = call.string(call.a1);
+      call.task.rename(call.string(call.a1));
     } else {
       Errno.require(call.a0 == PR_GET_NAME, EINVAL);
       call.clear(call.a1, 16);
@@ -139,10 +146,11 @@ public final class SystemCalls {
     Errno.require(resource >= 0 && resource < RLIMIT_COUNT, EINVAL);
     Instance instance = call.task.instance;
     return switch (resource) {
-      case RLIMIT_STACK -> instance.stackSize;
+      case RLIMIT_STACK ->
+          hard || call.process.stackLimit == 0 ? instance.stackSize : call.process.stackLimit;
       case RLIMIT_CORE -> 0;
       case RLIMIT_NOFILE ->
-          hard ? instance.settings.maxDescriptors : call.process.descriptors.limit;
+          hard ? call.process.descriptors.hardLimit : call.process.descriptors.limit;
       case RLIMIT_AS -> instance.settings.memoryLimit;
       case RLIMIT_NPROC -> instance.settings.maxProcesses;
       default -> Long.MAX_VALUE;
@@ -163,6 +171,10 @@ public final class SystemCalls {
     Errno.require(hard <= limit(call, resource, true), EPERM);
     if (resource == RLIMIT_NOFILE) {
       call.process.descriptors.limit = (int) soft;
+      call.process.descriptors.hardLimit = (int) hard;
+      return 0;
+    } else if (resource == RLIMIT_STACK) {
+      call.process.stackLimit = (int) Math.max(1, soft);
       return 0;
     }
     // No other limit could be enforced.
