@@ -7,10 +7,18 @@ use rayon::prelude::*;
 
 /// Registers that are needed at some point.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub struct Live {
+pub struct Needed {
     pub all: Variables,
     /// Those needed for more than the chance that an unknown callee or caller reads them.
-    firm: Variables,
+    pub firm: Variables,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Live {
+    pub needed: Needed,
+    /// Without those that the function only returns as they are. A caller need not supply such a one
+    /// unless it wants it back, which keeps one unset result from spreading through the program.
+    read: Needed,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
@@ -26,7 +34,7 @@ pub struct Liveness<'a> {
     pub signatures: Table<FunctionId, Signature>,
     /// What each function needs on entry, and what its callers need on return.
     inputs: Table<FunctionId, Live>,
-    outputs: Table<FunctionId, Live>,
+    outputs: Table<FunctionId, Needed>,
     /// What is live on entry to each block.
     pub blocks: Table<FunctionId, Table<Block, Live>>,
 }
@@ -54,7 +62,7 @@ impl<'a> Liveness<'a> {
             inputs: Table::filled(functions.len(), Live::default()),
             outputs: functions
                 .iter()
-                .map(|function| Live { all: function.exports, firm: function.exports })
+                .map(|function| Needed { all: function.exports, firm: function.exports })
                 .collect(),
             blocks: functions
                 .iter()
@@ -77,14 +85,7 @@ impl<'a> Liveness<'a> {
             changes.iter_mut().for_each(|change| *change = Change::default());
             is_first_round = false;
             for (id, (blocks, demands)) in std::mem::take(&mut pending).into_iter().zip(solved) {
-                let Live { all, firm } = blocks[Block::ENTRY];
-                let all = all - (functions[id].unlikely_inputs - firm);
-                let firm = if functions[id].guesses {
-                    Variables::NONE
-                } else {
-                    firm - functions[id].optional_inputs
-                };
-                let inputs = Live { all: all & machine.registers, firm };
+                let inputs = blocks[Block::ENTRY].map(|needed| needed.as_inputs(&functions[id], machine));
                 if std::mem::replace(&mut liveness.inputs[id], inputs) != inputs {
                     changes[id].inputs = true;
                     pending.extend(&callers[id]);
@@ -100,9 +101,11 @@ impl<'a> Liveness<'a> {
             pending.dedup();
         }
         for id in functions.keys() {
-            let (Live { all, firm }, signature) = (liveness.inputs[id], &mut liveness.signatures[id]);
-            signature.home_inputs = (all & machine.seldom_passed) - firm;
-            (signature.inputs, signature.outputs) = (all - signature.home_inputs, liveness.outputs[id].all);
+            let (Live { needed, read }, signature) = (liveness.inputs[id], &mut liveness.signatures[id]);
+            signature.home_inputs = needed.all
+                & ((machine.seldom_passed - read.firm) | (machine.rare_results - read.all));
+            signature.inputs = needed.all - signature.home_inputs;
+            signature.outputs = liveness.outputs[id].all;
         }
         liveness
     }
@@ -114,7 +117,7 @@ impl<'a> Liveness<'a> {
         function: &Function,
         flow: &Flow,
         mut stale: Table<Block, bool>,
-    ) -> (Table<Block, Live>, Vec<(FunctionId, Live)>) {
+    ) -> (Table<Block, Live>, Vec<(FunctionId, Needed)>) {
         let (mut blocks, mut demands) = (self.blocks[id].clone(), Vec::new());
         let mut needs = Table::filled(function.nodes.len(), Need::None);
         let mut again = true;
@@ -141,11 +144,20 @@ impl<'a> Liveness<'a> {
         (blocks, demands)
     }
 
-    fn results_wanted(&self, caller: &Function, callee: FunctionId, live: &Live) -> Live {
-        let (Machine { results, rare_results, globals, .. }, clobbers) =
-            (*self.machine, self.signatures[callee].clobbers);
-        let firm = live.firm & clobbers & if caller.guesses { rare_results } else { rare_results | results };
-        Live { all: live.all & clobbers & (results | globals) | firm, firm }
+    fn results_wanted(&self, caller: &Function, callee: FunctionId, live: &Live) -> Needed {
+        let Machine { results, rare_results, globals, .. } = *self.machine;
+        let Needed { all, firm } = live.needed.within(self.signatures[callee].clobbers);
+        let firm = firm & if caller.guesses { rare_results } else { rare_results | results };
+        Needed { all: all & (results | globals) | firm, firm }
+    }
+
+    /// What one call needs, given what is live after it.
+    pub fn arguments(&self, caller: &Function, callee: FunctionId, after: &Live) -> Live {
+        let (Live { needed, read }, wanted) = (self.inputs[callee], self.results_wanted(caller, callee, after));
+        after.map(|after| {
+            let firm = after.firm & wanted.firm & needed.firm;
+            read.with(Needed { all: after.all & wanted.all & needed.all, firm })
+        })
     }
 
     /// Returns what is live on entry to a block and marks its needed nodes. Shows `visit` what is
@@ -162,7 +174,7 @@ impl<'a> Liveness<'a> {
         let block = &function.blocks[block];
         let mut live = Live::default();
         if let Exit::Return = block.exit {
-            live = self.outputs[id];
+            live.needed = self.outputs[id];
         }
         for next in block.successors() {
             live = live.with(blocks[next]);
@@ -173,24 +185,20 @@ impl<'a> Liveness<'a> {
             let mut need = needs[node];
             match function.op(node) {
                 Op::Get(variable) if need != Need::None => {
-                    live.all.insert(variable);
-                    if need == Need::Firm {
-                        live.firm.insert(variable);
+                    for needed in [&mut live.needed, &mut live.read] {
+                        needed.all.insert(variable);
+                        if need == Need::Firm {
+                            needed.firm.insert(variable);
+                        }
                     }
                 }
                 Op::Set(variable) => {
-                    let (firm, perhaps) = (live.firm.remove(variable), live.all.remove(variable));
-                    need = if firm {
-                        Need::Firm
-                    } else if perhaps {
-                        Need::Perhaps
-                    } else {
-                        Need::None
-                    };
+                    live.read.remove(variable);
+                    need = live.needed.remove(variable);
                 }
                 Op::Publish(set) => {
-                    live.all |= function.sets[set as usize];
-                    live.firm |= function.sets[set as usize] & self.machine.results;
+                    let all = function.sets[set as usize];
+                    live = live.map(|needed| needed.with(Needed { all, firm: all & self.machine.results }));
                 }
                 Op::PublishResults(set) => exported = function.sets[set as usize],
                 Op::Restore(set) | Op::Forget(set) => {
@@ -198,10 +206,15 @@ impl<'a> Liveness<'a> {
                     live = live.without(function.sets[set as usize]);
                 }
                 Op::Call(callee) => {
-                    let signature = &self.signatures[callee];
-                    live.all |= std::mem::take(&mut exported) & signature.clobbers;
+                    let clobbers = self.signatures[callee].clobbers;
+                    live.needed.all |= std::mem::take(&mut exported) & clobbers;
                     visit(node, &live);
-                    live = live.without(signature.clobbers).with(self.inputs[callee]);
+                    live = live.without(clobbers).with(self.arguments(function, callee, &live));
+                }
+                // Most system calls ignore some of their arguments.
+                Op::Runtime(Routine::Syscall) => {
+                    needs[function.arguments(node)[0]] = Need::Firm;
+                    need = Need::Perhaps;
                 }
                 op if op.is_needed() => need = Need::Firm,
                 _ => {}
@@ -219,12 +232,41 @@ impl<'a> Liveness<'a> {
     }
 }
 
+impl Needed {
+    fn with(self, other: Needed) -> Needed {
+        Needed { all: self.all | other.all, firm: self.firm | other.firm }
+    }
+
+    fn within(self, variables: Variables) -> Needed {
+        Needed { all: self.all & variables, firm: self.firm & variables }
+    }
+
+    fn remove(&mut self, variable: Variable) -> Need {
+        match (self.firm.remove(variable), self.all.remove(variable)) {
+            (true, _) => Need::Firm,
+            (_, true) => Need::Perhaps,
+            _ => Need::None,
+        }
+    }
+
+    /// What a function asks of its callers, if it needs these on entry.
+    fn as_inputs(self, function: &Function, machine: &Machine) -> Needed {
+        let all = self.all - (function.unlikely_inputs - self.firm);
+        let firm = if function.guesses { Variables::NONE } else { self.firm - function.optional_inputs };
+        Needed { all, firm }.within(machine.registers)
+    }
+}
+
 impl Live {
+    fn map(self, change: impl Fn(Needed) -> Needed) -> Live {
+        Live { needed: change(self.needed), read: change(self.read) }
+    }
+
     fn with(self, other: Live) -> Live {
-        Live { all: self.all | other.all, firm: self.firm | other.firm }
+        Live { needed: self.needed.with(other.needed), read: self.read.with(other.read) }
     }
 
     fn without(self, variables: Variables) -> Live {
-        Live { all: self.all - variables, firm: self.firm - variables }
+        self.map(|needed| needed.within(Variables::ALL - variables))
     }
 }

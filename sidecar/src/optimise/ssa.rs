@@ -3,7 +3,7 @@
 //! Liveness cannot tell a result from what a call merely leaves in a register, so much that crosses
 //! calls is junk. Such a register stays in its transfer home until something reads it, and costs nothing.
 
-use super::liveness::{Liveness, Need};
+use super::liveness::{Live, Liveness, Need};
 use crate::ir::*;
 use crate::load::Address;
 use smallvec::SmallVec;
@@ -39,19 +39,23 @@ pub fn construct(id: FunctionId, source: &Function, liveness: &Liveness) -> Func
         .iter()
         .filter_map(|node| if let Op::Set(variable) = node.op { Some(variable) } else { None })
         .collect();
+    let calling_loops = calling_loops(source, &flow);
+    let homely = liveness.machine.seldom_passed - signature.result().into_iter().collect();
 
     signature.home_inputs.iter().for_each(|register| construction.current[register.index()] = AT_HOME);
     for &block in &flow.order {
-        let entering = if block == Block::ENTRY { signature.inputs } else { live[block].all };
+        let entering = if block == Block::ENTRY { signature.inputs } else { live[block].needed.all };
         for variable in entering.iter() {
             let earlier = flow.arrivals[block].iter().filter(|arrival| !flow.is_back_edge(arrival.0, block));
             let mut values = earlier.map(|arrival| exits[exit_of(arrival.0) + variable.index()]);
-            let is_junk = |value: Value| value == AT_HOME || construction.function.op(value) == Op::Undefined;
-            // Most code works with the integer registers, and should not have to keep sending them home.
-            let stays_home = values.clone().any(|value| value == AT_HOME)
-                && (source.variables[variable.index()].is_float()
-                    || values.clone().all(is_junk)
-                        && !(flow.is_header(block) && assigned.contains(variable)));
+            let is_float = source.variables[variable.index()].is_float();
+            let is_junk = block != Block::ENTRY && !live[block].needed.firm.contains(variable);
+            // A loop without calls should not have to send a register home in each round.
+            let stays_home = match calling_loops[block] {
+                Some(true) if is_junk && homely.contains(variable) => true,
+                Some(false) if assigned.contains(variable) && !is_float => false,
+                _ => (is_junk || is_float) && values.clone().any(|value| value == AT_HOME),
+            };
             construction.current[variable.index()] = if stays_home {
                 entered_at_home[block].insert(variable);
                 AT_HOME
@@ -64,7 +68,7 @@ pub fn construct(id: FunctionId, source: &Function, liveness: &Liveness) -> Func
                 })
             };
         }
-        liveness.walk_back(id, source, block, live, &mut needs, |_, live| live_after.push(live.all));
+        liveness.walk_back(id, source, block, live, &mut needs, |_, live| live_after.push(*live));
         construction.block(id, block, &needs, &mut live_after);
         exits.extend(&construction.current);
     }
@@ -74,6 +78,19 @@ pub fn construct(id: FunctionId, source: &Function, liveness: &Liveness) -> Func
         construction.connect(block, &entered_at_home);
     }
     construction.function
+}
+
+/// For the header of each loop: whether there is a call between it and the loop's end.
+fn calling_loops(function: &Function, flow: &Flow) -> Table<Block, Option<bool>> {
+    let (mut loops, mut next_call) = (Table::filled(function.blocks.len(), None), u32::MAX);
+    for &block in flow.order.iter().rev() {
+        if function.blocks[block].nodes.iter().any(|&node| function.op(node).callee().is_some()) {
+            next_call = flow.rank[block];
+        }
+        let last = flow.arrivals[block].last().filter(|_| flow.is_header(block));
+        loops[block] = last.map(|&(latch, _)| next_call <= flow.rank[latch]);
+    }
+    loops
 }
 
 impl<'a> Construction<'a> {
@@ -148,10 +165,13 @@ impl<'a> Construction<'a> {
             .for_each(|variable| self.current[variable.index()] = self.undefined[variable.index()]);
     }
 
-    fn call(&mut self, callee: FunctionId, live_after: Variables) {
-        let signature = &self.liveness.signatures[callee];
-        let arguments: SmallVec<[Value; 8]> = signature.inputs.iter().map(|input| self.get(input)).collect();
-        self.send_home(signature.home_inputs.iter());
+    fn call(&mut self, callee: FunctionId, after: Live) {
+        let (signature, live_after) = (&self.liveness.signatures[callee], after.needed.all);
+        let supplied = self.liveness.arguments(self.source, callee, &after).needed.all;
+        let argument =
+            |input: Variable| if supplied.contains(input) { self.get(input) } else { self.undefined[input.index()] };
+        let arguments: SmallVec<[Value; 8]> = signature.inputs.iter().map(argument).collect();
+        self.send_home((signature.home_inputs & supplied).iter());
         let result = self.place(Op::Call(callee), self.source.result_type(signature), &arguments);
         self.forget(signature.clobbers & live_after);
         for (index, output) in
@@ -174,7 +194,7 @@ impl<'a> Construction<'a> {
         id: FunctionId,
         block: Block,
         needs: &Table<Value, Need>,
-        live_after: &mut Vec<Variables>,
+        live_after: &mut Vec<Live>,
     ) {
         let (source, old) = (self.source, &self.source.blocks[block]);
         let mut results = Variables::NONE;
@@ -191,11 +211,11 @@ impl<'a> Construction<'a> {
                     self.call(callee, live());
                 }
                 Op::Restore(which) => {
-                    for register in (set(which) & live()).iter() {
+                    for register in (set(which) & live().needed.all).iter() {
                         self.current[register.index()] = self.read(register, self.liveness.machine.home);
                     }
                 }
-                Op::Forget(which) => self.forget(set(which) & live()),
+                Op::Forget(which) => self.forget(set(which) & live().needed.all),
                 Op::Publish(which) => self.publish(set(which)),
                 Op::PublishResults(which) => self.publish(set(which) & results),
                 _ if needs[node] == Need::None => {}
