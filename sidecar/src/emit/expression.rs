@@ -74,6 +74,7 @@ impl Method<'_> {
             | Op::TrapIf(_)
             | Op::Poll
             | Op::Get(_)
+            | Op::Unlikely
             | Op::Set(_)
             | Op::Publish(_)
             | Op::PublishResults(_)

@@ -60,6 +60,12 @@ impl Builder {
         self.values[variable.index()]
     }
 
+    /// The same, for a register that is likely to hold junk which will then be ignored.
+    pub fn get_unlikely(&mut self, variable: Variable) -> Value {
+        let value = self.get(variable);
+        self.node(Op::Unlikely, self.ty(value), &[value])
+    }
+
     pub fn set(&mut self, variable: Variable, value: Value) {
         debug_assert_eq!(self.ty(value), self.function.variables[variable.index()]);
         self.values[variable.index()] = value;

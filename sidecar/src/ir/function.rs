@@ -192,6 +192,16 @@ impl Function {
         self.blocks.iter().flat_map(|block| block.nodes.iter().copied())
     }
 
+    /// In SSA form: how often each value is used.
+    pub fn use_counts(&self) -> Table<Value, u32> {
+        let mut uses = Table::filled(self.nodes.len(), 0);
+        for block in self.blocks.iter() {
+            let arguments = block.nodes.iter().flat_map(|&node| self.arguments(node).iter().copied());
+            arguments.chain(block.exit_values()).for_each(|value| uses[value] += 1);
+        }
+        uses
+    }
+
     pub fn callees(&self) -> impl Iterator<Item = FunctionId> {
         self.placed_nodes().filter_map(|node| self.op(node).callee())
     }

@@ -230,6 +230,8 @@ pub enum Op {
 
     // Register form only. The numbers index `Function::sets`.
     Get(Variable),
+    /// The same as its argument, which probably has no bearing on anything.
+    Unlikely,
     Set(Variable),
     /// Copies registers to the runtime's register file.
     Publish(u32),
@@ -255,6 +257,20 @@ impl Op {
                 | Op::Unary(Unary::SquareRoot | Unary::Convert | Unary::Canonical)
                 | Op::Runtime(Routine::Truncate | Routine::ToInt)
         )
+    }
+
+    /// For arithmetic that follows `fenv.h`: the same operation in the JVM's own.
+    pub fn plain_arithmetic(self) -> Option<Op> {
+        let Op::Runtime(routine) = self else { return None };
+        Some(match routine {
+            Routine::StrictAdd => Op::Binary(Binary::Add),
+            Routine::StrictSubtract => Op::Binary(Binary::Subtract),
+            Routine::StrictMultiply => Op::Binary(Binary::Multiply),
+            Routine::StrictDivide => Op::Binary(Binary::Divide),
+            Routine::StrictSquareRoot => Op::Unary(Unary::SquareRoot),
+            Routine::StrictToFloat | Routine::StrictToDouble => Op::Unary(Unary::Convert),
+            _ => return None,
+        })
     }
 
     pub fn callee(self) -> Option<FunctionId> {

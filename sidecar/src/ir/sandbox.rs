@@ -106,6 +106,7 @@ impl<'a> Sandbox<'a> {
         match function.op(node) {
             Op::Constant(..) => return function.constant(node),
             Op::Get(variable) => return Some(self.variables[variable.index()]),
+            Op::Unlikely => return Some(arguments[0]),
             Op::Set(variable) => self.variables[variable.index()] = arguments[0],
             Op::Select => {
                 return Some(

@@ -20,9 +20,11 @@ impl Estimate {
     pub fn new(function: &Function, flow: &Flow, loops: &Loops) -> Estimate {
         let count = function.blocks.len();
         let (mut fails, mut calls) = (Table::filled(count, false), Table::filled(count, false));
+        let mut is_fallback = Table::filled(count, false);
         for &block in flow.order.iter().rev() {
             let data = &function.blocks[block];
             fails[block] = !matches!(data.exit, Exit::Return) && data.successors().all(|next| fails[next]);
+            is_fallback[block] = data.nodes.iter().any(|&node| function.op(node).plain_arithmetic().is_some());
             calls[block] = data.nodes.iter().any(|&node| matches!(function.op(node), Op::Call(_)));
         }
 
@@ -38,7 +40,7 @@ impl Estimate {
                 .clamp(RANGE.0, RANGE.1);
             let odds = |(index, next): (usize, Block)| match data.exit {
                 Exit::Catch(_) if index == 1 => INTO_FAILURE,
-                _ if fails[next] && !fails[block] => INTO_FAILURE,
+                _ if fails[next] && !fails[block] || is_fallback[next] => INTO_FAILURE,
                 _ if loops.is_exit(block, next) => OUT_OF_LOOP,
                 Exit::Branch if calls[next] && flow.arrivals[next].len() == 1 => INTO_CALL,
                 _ => 1.0,

@@ -24,11 +24,7 @@ struct Tree {
 
 impl Trees {
     pub fn new(function: &Function, flow: &Flow) -> Trees {
-        let mut uses = Table::filled(function.nodes.len(), 0);
-        for block in flow.order.iter().map(|&block| &function.blocks[block]) {
-            let arguments = block.nodes.iter().flat_map(|&node| function.arguments(node).iter().copied());
-            arguments.chain(block.exit_values()).for_each(|value| uses[value] += 1);
-        }
+        let uses = function.use_counts();
         let mut inlined: Table<Value, bool> =
             function.nodes.keys().map(|value| function.is_literal(value)).collect();
         let outside = Tree { block: None, place: 0, effect: Effect::Pure, first_read: usize::MAX, depth: 0 };

@@ -211,11 +211,7 @@ impl<'a> Liveness<'a> {
                     visit(node, &live);
                     live = live.without(clobbers).with(self.arguments(function, callee, &live));
                 }
-                // Most system calls ignore some of their arguments.
-                Op::Runtime(Routine::Syscall) => {
-                    needs[function.arguments(node)[0]] = Need::Firm;
-                    need = Need::Perhaps;
-                }
+                Op::Unlikely if need == Need::Firm => need = Need::Perhaps,
                 op if op.is_needed() => need = Need::Firm,
                 _ => {}
             }

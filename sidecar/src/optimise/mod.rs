@@ -3,7 +3,10 @@
 mod blocks;
 mod calls;
 mod dead;
+mod dispatch;
+mod floats;
 mod liveness;
+mod longs;
 mod loops;
 mod nans;
 mod parameters;
@@ -17,25 +20,34 @@ pub use liveness::Liveness;
 use crate::ir::{Function, FunctionId, verify};
 use crate::load::Image;
 
-type Pass<'a> = (&'static str, &'a dyn Fn(&mut Function));
-
 /// Takes a function from register form to optimised SSA form.
 pub fn optimise(id: FunctionId, registers: &Function, liveness: &Liveness, image: &Image) -> Function {
     let mut function = ssa::construct(id, registers, liveness);
-    let passes: [Pass; 9] = [
-        ("trivial parameters", &parameters::remove_trivial),
-        ("simplify", &|function| simplify::simplify(function, image)),
-        ("trivial parameters", &parameters::remove_trivial),
-        ("simplify", &|function| simplify::simplify(function, image)),
-        ("dead code", &dead::remove_dead_code),
-        ("unobserved NaNs", &nans::remove_unobserved),
-        ("merge blocks", &blocks::merge),
-        ("inner loops", &loops::shape_inner_loops),
-        ("dead code", &dead::remove_dead_code),
-    ];
-    for (name, pass) in passes {
-        pass(&mut function);
-        verify(&function, name);
+    let clean = |function: &mut Function| {
+        run(function, "trivial parameters", parameters::remove_trivial);
+        run(function, "simplify", |function| simplify::simplify(function, image));
+    };
+    let shrink = |function: &mut Function| {
+        run(function, "dead code", dead::remove_dead_code);
+        run(function, "merge blocks", blocks::merge);
+    };
+    clean(&mut function);
+    clean(&mut function);
+    shrink(&mut function);
+    let rebuilt = run(&mut function, "longs", |function| longs::rebuild(function, image.big_endian));
+    if run(&mut function, "shared decoding", dispatch::share_decoding) || rebuilt {
+        clean(&mut function);
+        shrink(&mut function);
     }
+    run(&mut function, "unobserved NaNs", nans::remove_unobserved);
+    run(&mut function, "inner loops", loops::shape_inner_loops);
+    run(&mut function, "plain arithmetic", floats::try_plain_arithmetic);
+    run(&mut function, "dead code", dead::remove_dead_code);
     function
+}
+
+fn run<T>(function: &mut Function, name: &str, pass: impl FnOnce(&mut Function) -> T) -> T {
+    let result = pass(function);
+    verify(function, name);
+    result
 }

@@ -220,6 +220,7 @@ impl<'a> Construction<'a> {
                 Op::PublishResults(which) => self.publish(set(which) & results),
                 _ if needs[node] == Need::None => {}
                 Op::Get(variable) => self.values[node] = self.get(variable),
+                Op::Unlikely => self.values[node] = self.values[source.arguments(node)[0]],
                 Op::Set(variable) => self.current[variable.index()] = self.values[source.arguments(node)[0]],
                 _ => {
                     let arguments: SmallVec<[Value; 8]> =

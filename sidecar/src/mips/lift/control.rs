@@ -238,8 +238,9 @@ impl Lifter<'_> {
                 let next = self.builder.int(step.at.offset(4).0);
                 self.builder.runtime(Routine::ResumableSyscall, &[next])
             } else {
-                let arguments = [V0, A0, A1, A2, A3, SP].map(|register| self.builder.get(register));
-                self.builder.runtime(Routine::Syscall, &arguments)
+                let [number, sp] = [V0, SP].map(|register| self.builder.get(register));
+                let [a0, a1, a2, a3] = [A0, A1, A2, A3].map(|register| self.builder.get_unlikely(register));
+                self.builder.runtime(Routine::Syscall, &[number, a0, a1, a2, a3, sp])
             };
         if let Note::Syscall(SyscallKind::Plain(PIPE) | SyscallKind::Unknown) = step.note {
             let second = self.builder.runtime(Routine::SecondInt, &[]);

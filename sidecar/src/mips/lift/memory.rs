@@ -189,7 +189,9 @@ impl Lifter<'_> {
     }
 
     fn load_part(&mut self, left: bool, register: Variable, base: Variable, offset: Operand) {
-        let ((_, word, shift), old) = (self.partial_access(left, base, offset), self.get(register));
+        let (_, word, shift) = self.partial_access(left, base, offset);
+        // The other half of the load replaces the rest of it.
+        let old = self.builder.get_unlikely(register);
         let merged = self.shift_into(old, word, left, shift);
         self.set(register, merged);
     }

@@ -26,6 +26,11 @@ public final class Fpu {
 
   private Fpu() {}
 
+  /** Returns 0 if compiled code may keep the JVM's own results that are finite and not tiny. */
+  public static int unusualSettings(Cpu cpu) {
+    return Fcsr.unusualSettings(cpu);
+  }
+
   /** Returns the sum of two doubles. */
   public static double add(Cpu cpu, double a, double b) {
     return Ieee754.add(cpu, a, b, true);
@@ -126,15 +131,21 @@ public final class Fpu {
    * @param signalling not 0 if a quiet NaN is invalid too
    */
   public static void compare(Cpu cpu, double a, double b, int signalling) {
-    boolean invalid =
-        (Double.isNaN(a) || Double.isNaN(b))
-            && (signalling != 0 || Ieee754.signals(cpu, a) || Ieee754.signals(cpu, b));
-    Fcsr.raise(cpu, invalid ? Fcsr.INVALID : 0);
+    if (Double.isNaN(a - b) || Fcsr.unusualSettings(cpu) != 0) {
+      compareExactly(cpu, a, b, signalling);
+    }
   }
 
   /** Raises what comparing two singles raises. */
   public static void compare(Cpu cpu, float a, float b, int signalling) {
     compare(cpu, Ieee754.widen(a), Ieee754.widen(b), signalling);
+  }
+
+  private static void compareExactly(Cpu cpu, double a, double b, int signalling) {
+    boolean invalid =
+        (Double.isNaN(a) || Double.isNaN(b))
+            && (signalling != 0 || Ieee754.signals(cpu, a) || Ieee754.signals(cpu, b));
+    Fcsr.raise(cpu, invalid ? Fcsr.INVALID : 0);
   }
 
   /** Does {@code cfc1}, taking the condition bits from {@link Cpu#fcsr}. */
