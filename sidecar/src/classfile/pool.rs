@@ -4,7 +4,7 @@ use super::{LimitError, Put};
 use rustc_hash::FxHashMap;
 
 /// An index into the constant pool.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Slot(pub(super) u16);
 
 /// The type of a local or of an operand, as the verifier sees it.
@@ -51,6 +51,10 @@ pub(super) const FIELD: u8 = 9;
 pub(super) const METHOD: u8 = 10;
 pub(super) const INTERFACE_METHOD: u8 = 11;
 const UTF8: u8 = 1;
+const INTEGER: u8 = 3;
+const FLOAT: u8 = 4;
+const LONG: u8 = 5;
+const DOUBLE: u8 = 6;
 const CLASS: u8 = 7;
 const STRING: u8 = 8;
 const NAME_AND_TYPE: u8 = 12;
@@ -64,11 +68,25 @@ pub(super) struct Member {
     pub result: Option<Kind>,
 }
 
+/// A constant, with the text that it refers to.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Entry {
+    /// A tag and a number, or other slots.
+    Number(u8, u64),
+    /// `UTF8`, or a tag whose entry refers to that.
+    Text(u8, Box<str>),
+    /// A tag, a class, a name and a descriptor.
+    Member(u8, Slot, Box<str>, Box<str>),
+}
+
+/// Text and the like get their slots last. So code refers to low slots, and like stands with like and
+/// compresses well.
 #[derive(Default)]
 pub(super) struct Pool {
-    bytes: Vec<u8>,
+    /// In the order of their slots.
+    entries: Vec<(Entry, Slot)>,
     used: u16,
-    entries: FxHashMap<Box<[u8]>, Slot>,
+    slots: FxHashMap<Entry, Slot>,
     members: FxHashMap<Box<[u8]>, Member>,
     key: Vec<u8>,
     /// The first limit passed. It is reported when the class is finished.
@@ -76,72 +94,38 @@ pub(super) struct Pool {
 }
 
 impl Pool {
-    /// Interns the entry that `self.key` holds.
-    fn intern(&mut self, width: u16) -> Slot {
-        if let Some(&slot) = self.entries.get(&self.key[..]) {
+    fn intern(&mut self, entry: Entry) -> Slot {
+        if let Some(&slot) = self.slots.get(&entry) {
             return slot;
         }
+        let width = if let Entry::Number(LONG | DOUBLE, _) = entry { 2 } else { 1 };
         let Some(used) = self.used.checked_add(width).filter(|&used| used < u16::MAX) else {
             self.overflow.get_or_insert(LimitError::ClassTooLarge);
             return Slot(0);
         };
-        let slot = Slot(self.used + 1);
-        self.used = used;
-        self.bytes.extend(&self.key);
-        self.entries.insert(self.key[..].into(), slot);
+        let slot = Slot(std::mem::replace(&mut self.used, used) + 1);
+        self.entries.push((entry.clone(), slot));
+        self.slots.insert(entry, slot);
         slot
     }
 
-    fn entry(&mut self, tag: u8, content: &[u8]) -> Slot {
-        self.key.clear();
-        self.key.push(tag);
-        self.key.extend(content);
-        self.intern(if content.len() == 8 { 2 } else { 1 })
-    }
-
-    fn pair(&mut self, tag: u8, first: Slot, second: Slot) -> Slot {
-        self.entry(tag, &(u32::from(first.0) << 16 | u32::from(second.0)).to_be_bytes())
-    }
-
-    /// Text, in the JVM's modified UTF-8.
     pub fn utf8(&mut self, text: &str) -> Slot {
-        self.key.clear();
-        self.key.extend([UTF8, 0, 0]);
-        for unit in text.encode_utf16() {
-            let tail = |shift: u16| 0x80 | (unit >> shift & 0x3f) as u8;
-            match unit {
-                1..0x80 => self.key.push(unit as u8),
-                0 | 0x80..0x800 => self.key.extend([0xc0 | (unit >> 6) as u8, tail(0)]),
-                _ => self.key.extend([0xe0 | (unit >> 12) as u8, tail(6), tail(0)]),
-            }
-        }
-        let length = self.key.len() - 3;
-        let Ok(length) = u16::try_from(length) else {
-            self.overflow.get_or_insert(LimitError::TextTooLong(length));
-            return Slot(0);
-        };
-        self.key[1..3].copy_from_slice(&length.to_be_bytes());
-        self.intern(1)
-    }
-
-    fn text_entry(&mut self, tag: u8, text: &str) -> Slot {
-        let text = self.utf8(text);
-        self.entry(tag, &text.0.to_be_bytes())
+        self.intern(Entry::Text(UTF8, text.into()))
     }
 
     pub fn class(&mut self, name: &str) -> Slot {
-        self.text_entry(CLASS, name)
+        self.intern(Entry::Text(CLASS, name.into()))
     }
 
     pub fn constant(&mut self, constant: Constant) -> Slot {
-        match constant {
-            Constant::Int(value) => self.entry(3, &value.to_be_bytes()),
-            Constant::Float(value) => self.entry(4, &value.to_be_bytes()),
-            Constant::Long(value) => self.entry(5, &value.to_be_bytes()),
-            Constant::Double(value) => self.entry(6, &value.to_be_bytes()),
-            Constant::String(text) => self.text_entry(STRING, text),
-            Constant::Class(name) => self.class(name),
-        }
+        self.intern(match constant {
+            Constant::Int(value) => Entry::Number(INTEGER, value.cast_unsigned().into()),
+            Constant::Float(value) => Entry::Number(FLOAT, value.to_bits().into()),
+            Constant::Long(value) => Entry::Number(LONG, value.cast_unsigned()),
+            Constant::Double(value) => Entry::Number(DOUBLE, value.to_bits()),
+            Constant::String(text) => Entry::Text(STRING, text.into()),
+            Constant::Class(name) => Entry::Text(CLASS, name.into()),
+        })
     }
 
     pub fn member(&mut self, tag: u8, owner: &str, name: &str, descriptor: &str) -> Member {
@@ -153,16 +137,13 @@ impl Pool {
         if let Some(&member) = self.members.get(&self.key[..]) {
             return member;
         }
-        let key = self.key[..].into();
-        let (owner, name, type_slot) = (self.class(owner), self.utf8(name), self.utf8(descriptor));
-        let name_and_type = self.pair(NAME_AND_TYPE, name, type_slot);
-        let (parameters, result) = split_descriptor(descriptor);
+        let (owner, (parameters, result)) = (self.class(owner), split_descriptor(descriptor));
         let member = Member {
-            slot: self.pair(tag, owner, name_and_type),
+            slot: self.intern(Entry::Member(tag, owner, name.into(), descriptor.into())),
             arguments: parameters.count() as u8,
             result: (result != "V").then(|| self.kind(result)),
         };
-        self.members.insert(key, member);
+        self.members.insert(self.key[..].into(), member);
         member
     }
 
@@ -180,27 +161,70 @@ impl Pool {
 
     /// An entry as text, for listings.
     pub fn describe(&self, slot: u16) -> String {
-        let Some((entry, _)) = self.entries.iter().find(|(_, found)| found.0 == slot) else {
-            return format!("#{slot}");
-        };
-        let number = entry[1..].iter().fold(0_u64, |number, &byte| number << 8 | u64::from(byte));
-        let (first, second) = ((number >> 16) as u16, number as u16);
-        match entry[0] {
-            UTF8 => String::from_utf8_lossy(&entry[3..]).into_owned(),
-            3 | 5 => format!("{number:#x}"),
-            4 => format!("{:?}", f32::from_bits(number as u32)),
-            6 => format!("{:?}", f64::from_bits(number)),
-            CLASS | STRING => self.describe(second),
-            NAME_AND_TYPE => format!("{}:{}", self.describe(first), self.describe(second)),
-            _ => format!("{}.{}", self.describe(first), self.describe(second)),
+        match self.entries.iter().find(|entry| entry.1.0 == slot).map(|entry| &entry.0) {
+            Some(&Entry::Number(FLOAT, bits)) => format!("{:?}", f32::from_bits(bits as u32)),
+            Some(&Entry::Number(DOUBLE, bits)) => format!("{:?}", f64::from_bits(bits)),
+            Some(Entry::Number(_, number)) => format!("{number:#x}"),
+            Some(Entry::Text(_, text)) => text.to_string(),
+            Some(Entry::Member(_, owner, name, descriptor)) => {
+                format!("{}.{name}:{descriptor}", self.describe(owner.0))
+            }
+            None => format!("#{slot}"),
         }
     }
 
-    pub fn write(self, out: &mut Vec<u8>) -> Result<(), LimitError> {
+    pub fn write(mut self, out: &mut Vec<u8>) -> Result<(), LimitError> {
+        for (entry, _) in self.entries.clone() {
+            match entry {
+                Entry::Text(_, text) => _ = self.utf8(&text),
+                Entry::Member(_, _, name, descriptor) => _ = [self.utf8(&name), self.utf8(&descriptor)],
+                Entry::Number(..) => {}
+            }
+        }
+        let (mut bytes, mut next) = (Vec::new(), 0);
+        while let Some((entry, _)) = self.entries.get(next).cloned() {
+            match entry {
+                Entry::Number(tag @ (LONG | DOUBLE), bits) => {
+                    bytes.extend([tag].into_iter().chain(bits.to_be_bytes()))
+                }
+                Entry::Number(tag, bits) => {
+                    bytes.extend([tag].into_iter().chain((bits as u32).to_be_bytes()))
+                }
+                Entry::Text(UTF8, text) => put_text(&mut bytes, &text)?,
+                Entry::Text(tag, text) => {
+                    bytes.push(tag);
+                    bytes.put16(self.utf8(&text).0);
+                }
+                Entry::Member(tag, owner, name, descriptor) => {
+                    let slots = u64::from(self.utf8(&name).0) << 16 | u64::from(self.utf8(&descriptor).0);
+                    bytes.push(tag);
+                    bytes.put16(owner.0);
+                    bytes.put16(self.intern(Entry::Number(NAME_AND_TYPE, slots)).0);
+                }
+            }
+            next += 1;
+        }
         out.put16(self.used + 1);
-        out.extend(self.bytes);
+        out.extend(bytes);
         self.overflow.map_or(Ok(()), Err)
     }
+}
+
+/// In the JVM's modified UTF-8.
+fn put_text(out: &mut Vec<u8>, text: &str) -> Result<(), LimitError> {
+    out.extend([UTF8, 0, 0]);
+    let start = out.len();
+    for unit in text.encode_utf16() {
+        let tail = |shift: u16| 0x80 | (unit >> shift & 0x3f) as u8;
+        match unit {
+            1..0x80 => out.push(unit as u8),
+            0 | 0x80..0x800 => out.extend([0xc0 | (unit >> 6) as u8, tail(0)]),
+            _ => out.extend([0xe0 | (unit >> 12) as u8, tail(6), tail(0)]),
+        }
+    }
+    let length = u16::try_from(out.len() - start).map_err(|_| LimitError::TextTooLong(out.len() - start))?;
+    out[start - 2..start].copy_from_slice(&length.to_be_bytes());
+    Ok(())
 }
 
 /// A method descriptor's parameters and result. A field descriptor is a result alone.

@@ -105,6 +105,7 @@ impl Method<'_> {
                 let one = if to == Type::FLOAT { 1f32.to_bits().into() } else { 1f64.to_bits() };
                 MATH.call("copySign", [operand, literal(ty, one)], to)
             }
+            Unary::Magnitude => MATH.call("abs", [operand], to),
             Unary::SquareRoot => MATH.call("sqrt", [operand.convert(Type::DOUBLE)], Type::DOUBLE).convert(to),
             Unary::Canonical => self.canonical(ty, operand),
             Unary::Reinterpret => reinterpret(operand, to),

@@ -1,37 +1,24 @@
 //! Guest memory is one `byte[]`, read through `VarHandle`s.
 //!
 //! A `VarHandle` is as fast as a plain access once C2 has inlined it, but slow before that, and long.
-//! So only code that is likely to be hot uses one directly, and the rest calls an accessor.
+//! So code calls an accessor, except where C2 would [not inline](super::inlining) one.
 
 use super::Context;
 use super::array::current_memory;
 use super::method::Method;
 use super::names::{CPU, cpu, java_type};
 use crate::classfile::access;
-use crate::ir::{self, Access, Value};
+use crate::ir::{Access, Value};
 use crate::java::{
     self, Body, Class, Constant, Exit, Expression, Graph, Node, Operator, Path, Statement, Type,
 };
-use crate::layout::{Layout, Piece};
 use crate::load::Address;
-use rustc_hash::FxHashSet;
 
 const ALL: [Access; 8] =
     [Access::I8, Access::U8, Access::I16, Access::U16, Access::I32, Access::I64, Access::F32, Access::F64];
 
 /// C1 does not inline a method with this many locals, though C2 does. That spares C1 the `VarHandle`s.
 const SPARE_LOCALS: usize = 12;
-
-/// C2 stops inlining at 8,000 bytes, counting the method itself. This much leaves room for callees.
-const INLINING_ROOM: usize = 6000;
-/// What one inlined accessor counts toward that.
-const INLINED_ACCESSOR: usize = 25;
-
-/// C1 runs out of virtual registers on a method with many more `VarHandle`s, which then stays interpreted.
-const MOST_DIRECT: usize = 110;
-
-/// An access this many times rarer than the hottest can afford a call.
-const COLD_RATIO: f32 = 1000.0;
 
 /// The element type that stands for an access.
 fn element(access: Access) -> Type {
@@ -124,32 +111,6 @@ impl Context<'_> {
         }
         class
     }
-}
-
-/// Which accesses of a piece go without an accessor: the hottest, until C2 has room to inline the rest.
-pub fn direct_accesses(layout: &Layout, piece: &Piece) -> FxHashSet<Value> {
-    let (mut direct, mut wide) = (FxHashSet::default(), Vec::new());
-    let mut inlined_size = 0;
-    for &block in &piece.blocks {
-        inlined_size += layout.size(block);
-        for &node in &layout.function.blocks[block].nodes {
-            let (ir::Op::Load(access, ..) | ir::Op::Store(access, _)) = layout.function.op(node) else {
-                continue;
-            };
-            if access.bytes() == 1 && layout.loops.depth[block] > 0 {
-                direct.insert(node);
-            } else {
-                wide.push((layout.frequency[block], node, layout.loops.depth[block] > 0));
-                inlined_size += INLINED_ACCESSOR;
-            }
-        }
-    }
-    wide.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let excess = inlined_size.saturating_sub(INLINING_ROOM).div_ceil(INLINED_ACCESSOR);
-    let coldest = wide.first().map_or(0.0, |hottest| hottest.0 / COLD_RATIO);
-    let warm = wide.iter().take(excess).take_while(|access| access.0 >= coldest).enumerate();
-    direct.extend(warm.filter(|&(rank, access)| rank < MOST_DIRECT || access.2).map(|(_, access)| access.1));
-    direct
 }
 
 impl Method<'_> {

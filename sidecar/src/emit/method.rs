@@ -2,7 +2,7 @@
 
 use super::names::{CPU, cpu, java_type};
 use super::pieces::FrameClass;
-use super::{Context, memory};
+use super::{Context, inlining};
 use crate::classfile::access;
 use crate::ir::{self, Block, Catch, FunctionId, Op, Table, Value};
 use crate::java::{self, Body, Exit, Expression, Graph, Node, Path, Statement, Type};
@@ -42,7 +42,7 @@ pub fn piece(context: &Context, id: FunctionId, layout: &Layout, index: usize) -
     let mut method = Method {
         context,
         layout,
-        direct: memory::direct_accesses(layout, piece),
+        direct: inlining::direct_accesses(layout, piece, &context.inlined_costs),
         index,
         frame: FrameClass::new(context, id, layout),
         needs_memory: Table::default(),

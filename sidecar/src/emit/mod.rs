@@ -5,6 +5,7 @@ mod condition;
 mod edges;
 mod entry;
 mod expression;
+mod inlining;
 mod memory;
 mod method;
 mod names;
@@ -28,6 +29,7 @@ pub struct Context<'a> {
     form: Form<'a>,
     functions: &'a Table<FunctionId, Function>,
     grows_memory: Table<FunctionId, bool>,
+    inlined_costs: Table<FunctionId, inlining::Cost>,
     names: Names,
 }
 
@@ -53,6 +55,7 @@ impl<'a> Context<'a> {
             form,
             functions,
             grows_memory,
+            inlined_costs: inlining::inlined_costs(functions),
             names: Names::new(&options.class, functions),
         }
     }

@@ -6,9 +6,10 @@ use crate::classfile::{LimitError, access};
 use crate::ir::{self, FunctionId};
 use crate::java::{Body, Class, Exit, Expression, Graph, Method, Node, Operator, Path, Type};
 use crate::layout::{Layout, Slot};
+use std::rc::Rc;
 
-/// Neighbouring pieces share a class. Eight of the largest cannot fill its constant pool.
-const PIECES_PER_CLASS: usize = 8;
+/// Neighbouring pieces share a class, up to this estimated size. They cannot fill its constant pool.
+const BYTES_PER_CLASS: usize = 32_000;
 /// As a power of two. A router for this many labels, each in another piece, still fits in a method.
 const LABELS_PER_ROUTER: u32 = 9;
 
@@ -16,6 +17,8 @@ const LABELS_PER_ROUTER: u32 = 9;
 pub struct FrameClass {
     pub ty: Type,
     function: String,
+    /// By piece: the number of its class. Class zero is the frame's own.
+    classes: Rc<[usize]>,
 }
 
 impl FrameClass {
@@ -26,6 +29,16 @@ impl FrameClass {
         let class = || FrameClass {
             ty: Type::class(&format!("{}_F{}", context.options.class, id.0)),
             function: context.names.methods[id].name.clone(),
+            classes: layout
+                .pieces
+                .all
+                .iter()
+                .scan(0, |bytes, piece| {
+                    let before = *bytes;
+                    *bytes += piece.size;
+                    Some(before / BYTES_PER_CLASS)
+                })
+                .collect(),
         };
         layout.pieces.is_split().then(class)
     }
@@ -39,8 +52,11 @@ impl FrameClass {
 
     /// The class and name of a piece's method.
     pub fn piece(&self, index: usize) -> (Type, String) {
-        let class = format!("{}_{}", self.ty.name(), (index - 1) / PIECES_PER_CLASS);
-        (Type::class(&class), format!("{}${index}", self.function))
+        let class = match self.classes[index] {
+            0 => self.ty.clone(),
+            number => Type::class(&format!("{}_{number}", self.ty.name())),
+        };
+        (class, format!("{}${index}", self.function))
     }
 
     /// The field for a slot, or for the function's result.
@@ -130,9 +146,11 @@ pub fn classes(
         Ok(())
     };
     let indices: Vec<usize> = (1..layout.pieces.all.len()).collect();
-    for group in indices.chunks(PIECES_PER_CLASS) {
-        let mut methods = group.iter().map(|&index| method::piece(context, id, layout, index));
-        write(context.empty_class(&frame.piece(group[0]).0), &mut methods)?;
+    let (own, rest) = indices.split_at(indices.partition_point(|&index| frame.classes[index] == 0));
+    let piece = |&index: &usize| method::piece(context, id, layout, index);
+    write(frame.class(layout), &mut own.iter().map(piece).chain(frame.routers(layout)))?;
+    for group in rest.chunk_by(|&a, &b| frame.classes[a] == frame.classes[b]) {
+        write(context.empty_class(&frame.piece(group[0]).0), &mut group.iter().map(piece))?;
     }
-    write(frame.class(layout), &mut frame.routers(layout).into_iter())
+    Ok(())
 }

@@ -45,7 +45,9 @@ fn unary(op: Unary, operand: Type, bits: u64) -> Option<u64> {
         Unary::SignExtend16 => bits as i16 as u64,
         Unary::LeadingZeros => (bits as u32).leading_zeros().into(),
         Unary::ReverseBytes => (bits as u32).swap_bytes().into(),
-        Unary::Absolute | Unary::SquareRoot | Unary::Canonical | Unary::Reinterpret => return None,
+        Unary::Absolute | Unary::Magnitude | Unary::SquareRoot | Unary::Canonical | Unary::Reinterpret => {
+            return None;
+        }
     })
 }
 

@@ -28,6 +28,8 @@ impl Type {
 pub enum Unary {
     Negate,
     Absolute,
+    /// The same, with either sign for a NaN.
+    Magnitude,
     SquareRoot,
     /// Replaces any NaN by the guest's default one.
     Canonical,

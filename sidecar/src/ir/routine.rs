@@ -89,13 +89,11 @@ routines! {
     Linkage::Static("Intrinsics") => {
         Cycles = "cycles", Writes -> I32;
         Truncate = "truncate", Pure -> I32;
-        Magnitude = "magnitude", Pure -> None;
     }
     Linkage::Static("Fpu") => {
         ToInt = "toInt", Pure -> I32;
     }
     Linkage::WithCpu("Fpu") => {
-        UnusualFloatSettings = "unusualSettings", Reads -> I32;
         ReadFloatControl = "readControl", Reads -> I32;
         WriteFloatControl = "writeControl", Writes -> Void;
         StrictAdd = "add", Writes -> None;

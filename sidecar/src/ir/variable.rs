@@ -141,6 +141,8 @@ pub struct Machine {
     pub seldom_passed: Variables,
     /// Those that the whole program keeps variables in.
     pub globals: Variables,
+    /// Bits of the floating-point status, and their values when the JVM's results will do if they are normal.
+    pub routine_floats: [u32; 2],
     /// A register's place in the register file.
     pub home: fn(Variable) -> Home,
     /// Where a register crosses a call when it is neither a parameter nor the return value.

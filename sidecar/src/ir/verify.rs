@@ -53,9 +53,13 @@ fn is_well_typed(op: Op, ty: Type, arguments: &[Type]) -> bool {
         Op::Select => arguments == [Type::I32, ty, ty],
         Op::Load(access, ..) => ty == access.ty() && arguments == [Type::I32],
         Op::Store(access, _) => arguments == [Type::I32, access.ty()],
-        Op::Get(_) | Op::Unlikely | Op::Set(_) | Op::Publish(_) | Op::PublishResults(_) | Op::Restore(_) | Op::Forget(_) => {
-            false
-        }
+        Op::Get(_)
+        | Op::Unlikely
+        | Op::Set(_)
+        | Op::Publish(_)
+        | Op::PublishResults(_)
+        | Op::Restore(_)
+        | Op::Forget(_) => false,
         _ => true,
     }
 }

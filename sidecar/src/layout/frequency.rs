@@ -24,7 +24,8 @@ impl Estimate {
         for &block in flow.order.iter().rev() {
             let data = &function.blocks[block];
             fails[block] = !matches!(data.exit, Exit::Return) && data.successors().all(|next| fails[next]);
-            is_fallback[block] = data.nodes.iter().any(|&node| function.op(node).plain_arithmetic().is_some());
+            is_fallback[block] =
+                data.nodes.iter().any(|&node| function.op(node).plain_arithmetic().is_some());
             calls[block] = data.nodes.iter().any(|&node| matches!(function.op(node), Op::Call(_)));
         }
 

@@ -10,6 +10,7 @@ mod trees;
 mod variables;
 
 pub use pieces::{Piece, Pieces};
+pub use size::of_function as estimated_size;
 pub use trees::{Trees, may_branch};
 pub use variables::{Slot, Storage, Variables};
 
@@ -48,11 +49,6 @@ impl Layout {
             .find_map(|budget| emit(&Layout::new(function.clone(), budget)))
     }
 
-    /// An estimate of a block's bytecode size.
-    pub fn size(&self, block: Block) -> usize {
-        size::of_block(&self.function, &self.trees, block)
-    }
-
     fn new(mut function: Function, budget: Option<usize>) -> Layout {
         if budget.is_some() {
             split::prepare(&mut function);
@@ -62,7 +58,10 @@ impl Layout {
         let estimate = frequency::Estimate::new(&function, &flow, &loops);
         let trees = Trees::new(&function, &flow);
         let owners = budget.map(|budget| split::partition(&function, &flow, &trees, &estimate, budget));
-        let pieces = Pieces::new(&function, &flow, &estimate, owners);
+        let mut pieces = Pieces::new(&function, &flow, &estimate, owners);
+        for piece in &mut pieces.all {
+            piece.size = piece.blocks.iter().map(|&block| size::of_block(&function, &trees, block)).sum();
+        }
         let variables = Variables::new(&function, &flow, &trees, &pieces);
         Layout { function, flow, loops, frequency: estimate.blocks, trees, pieces, variables }
     }

@@ -17,6 +17,8 @@ pub struct Piece {
     pub labels: Range<i32>,
     /// An estimate of how often it is entered, or for the first piece, returned to.
     pub frequency: f32,
+    /// An estimate, in bytes.
+    pub size: usize,
 }
 
 pub struct Pieces {

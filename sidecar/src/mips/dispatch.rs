@@ -3,7 +3,7 @@
 
 use super::plan::Plan;
 use super::registers::*;
-use crate::ir::{Builder, Comparison, Function, FunctionId, Op, Routine, Type, Variables};
+use crate::ir::{Block, Builder, Comparison, Function, FunctionId, Op, Routine, Type, Variables};
 use crate::load::Address;
 use std::collections::BTreeSet;
 
@@ -27,6 +27,8 @@ const UNTRANSLATED_INPUTS: Variables =
 
 /// A method gets at most this many targets, which keeps it small enough to need no splitting.
 const CALLS_PER_METHOD: usize = 160;
+/// C2 tests the cases that it has not yet seen taken one after another, so a switch must be short.
+const CALLS_PER_SWITCH: usize = 8;
 const ENTRIES_PER_METHOD: usize = 48;
 
 struct Tree<'a> {
@@ -120,9 +122,11 @@ impl Tree<'_> {
             builder.set_int(GP, self.plan.image.gp.unwrap_or_default().0);
         }
         let blocks: Vec<_> = targets.iter().map(|_| builder.new_block()).collect();
-        let target = builder.get(T9);
-        builder
-            .switch(target, targets.iter().zip(&blocks).map(|(target, &block)| (target.0.0 as i32, block)));
+        let cases: Vec<_> =
+            targets.iter().zip(&blocks).map(|(target, &block)| (target.0.0 as i32, block)).collect();
+        let missing = builder.new_block();
+        search(builder, &cases, missing);
+        builder.start(missing);
         if self.which == Dispatcher::Call {
             self.call_untranslated(builder);
         } else {
@@ -154,6 +158,20 @@ impl Tree<'_> {
         builder.forget(REGISTERS - PRESERVED);
         builder.restore(RESULTS | WIDE_RESULTS | self.plan.globals);
     }
+}
+
+fn search(builder: &mut Builder, cases: &[(i32, Block)], missing: Block) {
+    let target = builder.get(T9);
+    if cases.len() <= CALLS_PER_SWITCH {
+        builder.switch(target, cases.iter().copied());
+        return builder.jump(missing);
+    }
+    let ((lower, upper), above) = (cases.split_at(cases.len() / 2), builder.new_block());
+    let is_lower = builder.compare_int(Comparison::LESS, target, upper[0].0 as u32);
+    builder.continue_if(is_lower, above);
+    search(builder, lower, missing);
+    builder.start(above);
+    search(builder, upper, missing);
 }
 
 /// A chain of tail calls keeps one stack pointer. The first call in it stays here in a loop, and

@@ -19,6 +19,11 @@ const ROUNDING: u32 = 3;
 const FLAGS: u32 = 0x7c;
 const ENABLES: u32 = 0xf80;
 
+const INEXACT_FLAG: u32 = 4;
+const FLUSH_TO_ZERO: u32 = 1 << 24;
+/// Rounding is to nearest, and inexact is flagged already and does not trap: a mask and its value.
+pub const ROUTINE: [u32; 2] = [ROUNDING | INEXACT_FLAG | INEXACT_FLAG << 5 | FLUSH_TO_ZERO, INEXACT_FLAG];
+
 /// Where the bits of a register may come from.
 #[derive(Clone, Copy, Default)]
 struct Sources {

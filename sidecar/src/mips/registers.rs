@@ -78,7 +78,7 @@ pub fn machine(globals: Variables) -> Machine {
         rare_results: WIDE_RESULTS,
         seldom_passed: RESULTS | pair(12) | pair(14) | Variables::of(&[T7]),
         globals,
-
+        routine_floats: super::fenv::ROUTINE,
         home,
         transfer_home,
     }

@@ -12,15 +12,19 @@ const FEWEST_COPIES: usize = 6;
 type Shape = (Op, Type, SmallVec<[Option<Value>; 2]>);
 
 pub fn share_decoding(function: &mut Function) -> bool {
-    let is_dispatch = |data: &BlockData| matches!(data.exit, Exit::Switch(_)) && data.edges.len() > FEWEST_COPIES;
+    let is_dispatch =
+        |data: &BlockData| matches!(data.exit, Exit::Switch(_)) && data.edges.len() > FEWEST_COPIES;
     if !function.blocks.iter().any(is_dispatch) {
         return false;
     }
     let (flow, mut uses) = (Flow::new(function), function.use_counts());
     let mut pending: Vec<(Block, Vec<Block>)> = Vec::new();
     for &block in flow.order.iter().filter(|&&block| is_dispatch(&function.blocks[block])) {
-        let jumps_back = |&from: &Block| flow.is_back_edge(from, block) && matches!(function.blocks[from].exit, Exit::Jump);
-        pending.push((block, flow.arrivals[block].iter().map(|arrival| arrival.0).filter(jumps_back).collect()));
+        let jumps_back = |&from: &Block| {
+            flow.is_back_edge(from, block) && matches!(function.blocks[from].exit, Exit::Jump)
+        };
+        pending
+            .push((block, flow.arrivals[block].iter().map(|arrival| arrival.0).filter(jumps_back).collect()));
     }
     let count = function.blocks.len();
     while let Some((target, sources)) = pending.pop() {
@@ -37,7 +41,11 @@ fn arguments(function: &Function, source: Block) -> &[Value] {
 }
 
 /// The place and shape of the argument that most blocks compute alike and last, and those blocks.
-fn commonest(function: &Function, uses: &Table<Value, u32>, sources: &[Block]) -> Option<(usize, Shape, Vec<Block>)> {
+fn commonest(
+    function: &Function,
+    uses: &Table<Value, u32>,
+    sources: &[Block],
+) -> Option<(usize, Shape, Vec<Block>)> {
     let (mut groups, mut indices) = (Vec::<(usize, Shape, Vec<Block>)>::new(), FxHashMap::default());
     for &source in sources {
         let nodes = function.blocks[source].nodes.iter().rev();
@@ -45,10 +53,12 @@ fn commonest(function: &Function, uses: &Table<Value, u32>, sources: &[Block]) -
         for &node in nodes {
             let op = function.op(node);
             is_overtaken |= op.effect() >= Effect::Writes;
-            let can_move = matches!(op, Op::Unary(_) | Op::Binary(_)) || matches!(op, Op::Load(..)) && !is_overtaken;
+            let can_move =
+                matches!(op, Op::Unary(_) | Op::Binary(_)) || matches!(op, Op::Load(..)) && !is_overtaken;
             let place = arguments(function, source).iter().position(|&argument| argument == node);
             if let Some(place) = place.filter(|_| can_move && uses[node] == 1) {
-                let literals = function.arguments(node).iter().map(|&it| function.is_literal(it).then_some(it));
+                let literals =
+                    function.arguments(node).iter().map(|&it| function.is_literal(it).then_some(it));
                 let key = (place, (op, function.ty(function.arguments(node)[0]), literals.collect()));
                 let index = *indices.entry(key.clone()).or_insert_with(|| {
                     groups.push((key.0, key.1, Vec::new()));
@@ -58,7 +68,10 @@ fn commonest(function: &Function, uses: &Table<Value, u32>, sources: &[Block]) -
             }
         }
     }
-    groups.into_iter().max_by_key(|group| group.2.len()).filter(|group| group.2.len() >= FEWEST_COPIES.max(sources.len() / 3))
+    groups
+        .into_iter()
+        .max_by_key(|group| group.2.len())
+        .filter(|group| group.2.len() >= FEWEST_COPIES.max(sources.len() / 3))
 }
 
 /// Sends the `sources` to a new block, which computes their argument at `place` and goes on to `target`.
@@ -103,7 +116,8 @@ fn share(
     for (index, &source) in sources.iter().enumerate() {
         let data = &mut function.blocks[source];
         data.nodes.retain(|&node| node != moved[index]);
-        data.edges[0] = Edge { target: shared, arguments: columns.iter().map(|column| column.0[index]).collect() };
+        data.edges[0] =
+            Edge { target: shared, arguments: columns.iter().map(|column| column.0[index]).collect() };
     }
     shared
 }

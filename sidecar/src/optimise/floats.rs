@@ -5,17 +5,18 @@
 //! to its result. If a check fails, the runtime computes it again.
 
 use crate::ir::*;
+use crate::load::Address;
 
 const MOST_OPERATIONS: usize = 12;
 
-pub fn try_plain_arithmetic(function: &mut Function) {
+pub fn try_plain_arithmetic(function: &mut Function, machine: &Machine) {
     if !function.placed_nodes().any(|node| function.op(node).plain_arithmetic().is_some()) {
         return;
     }
     let uses = function.use_counts();
     for block in function.blocks.keys() {
         while let Some(expression) = last_expression(function, block, &uses) {
-            speculate(function, block, &expression);
+            speculate(function, block, &expression, machine);
         }
     }
 }
@@ -43,69 +44,101 @@ fn last_expression(function: &Function, block: Block, uses: &Table<Value, u32>) 
 }
 
 /// Ends `block` before the expression's root, which becomes the parameter of the rest.
-fn speculate(function: &mut Function, block: Block, members: &[Value]) {
+fn speculate(function: &mut Function, block: Block, members: &[Value], machine: &Machine) {
     let root = members[members.len() - 1];
     let Node { ty, at, .. } = function.nodes[root];
     let mut rest = std::mem::take(&mut function.blocks[block]);
-    let mut nodes: Vec<Value> = rest.nodes.iter().copied().take_while(|&node| node != root).collect();
-    rest.nodes.drain(..=nodes.len());
-    nodes.retain(|node| !members.contains(node));
-    function.blocks[block].parameters = std::mem::replace(&mut rest.parameters, [root].into_iter().collect());
-    let rest = function.blocks.push(rest);
-    let finish = |nodes: Vec<Value>, result: Value| {
-        BlockData { nodes, ..BlockData::jump(Edge { target: rest, arguments: [result].into_iter().collect() }) }
-    };
-    let copy = |function: &mut Function, copies: &[Value], op: Op| {
-        let member = members[copies.len()];
-        let copied = |argument: &Value| members.iter().position(|it| it == argument).map_or(*argument, |it| copies[it]);
-        let arguments: Vec<Value> = function.arguments(member).iter().map(copied).collect();
-        function.add(op, function.ty(member), &arguments, function.nodes[member].at)
-    };
+    let mut before: Vec<Value> = rest.nodes.iter().copied().take_while(|&node| node != root).collect();
+    rest.nodes.drain(..=before.len());
+    before.retain(|node| !members.contains(node));
+    let parameters = std::mem::replace(&mut rest.parameters, [root].into_iter().collect());
+    function.blocks[block] = BlockData { parameters, nodes: before, ..BlockData::default() };
+    let [rest, exact] = [rest, BlockData::default()].map(|data| function.blocks.push(data));
 
-    let mut exact = Vec::new();
-    for &member in members {
-        exact.push(copy(function, &exact, function.op(member)));
-    }
-    let result = exact[exact.len() - 1];
-    let exact = function.blocks.push(finish(exact, result));
+    let mut path = Path { function, block: exact, exact, at };
+    let result = path.copy(members, |op| op, |_, _| {});
+    path.end(rest, result);
 
-    let (mut current, mut copies) = (block, Vec::new());
-    let mut require = |function: &mut Function, mut nodes: Vec<Value>, comparison, operands: [Value; 2]| {
-        nodes.push(function.add(Op::Compare(comparison), Type::I32, &operands, at));
-        let next = function.blocks.push(BlockData::default());
-        let data = &mut function.blocks[std::mem::replace(&mut current, next)];
-        (data.exit, data.operand, data.edges) = (Exit::Branch, nodes.last().copied(), [next.into(), exact.into()].into());
-        data.nodes = nodes;
-    };
-    let mut bound = |function: &mut Function, mut nodes: Vec<Value>, value: Value, comparison, limits: (f32, f64)| {
-        let ty = function.ty(value);
-        let limit = Op::constant(if ty == Type::F32 { limits.0.to_bits().into() } else { limits.1.to_bits() });
-        let operands = match ty {
-            Type::I32 => [value, function.add(Op::constant(0), ty, &[], at)],
-            _ => [function.add(Op::Runtime(Routine::Magnitude), ty, &[value], at), function.add(limit, ty, &[], at)],
-        };
-        nodes.extend((operands[0] != value).then_some(operands[0]));
-        require(function, nodes, comparison, operands);
-    };
-    let settings = function.add(Op::Runtime(Routine::UnusualFloatSettings), Type::I32, &[], at);
-    nodes.push(settings);
-    bound(function, std::mem::take(&mut nodes), settings, Comparison::EQUAL, (0.0, 0.0));
-    for op in members.iter().filter_map(|&member| function.op(member).plain_arithmetic()).collect::<Vec<_>>() {
-        let value = copy(function, &copies, op);
-        copies.push(value);
-        nodes.push(value);
-        if matches!(op, Op::Binary(Binary::Multiply | Binary::Divide)) || narrows(function, value) {
-            let smallest = (f32::MIN_POSITIVE, f64::MIN_POSITIVE);
-            bound(function, std::mem::take(&mut nodes), value, Comparison::GREATER, smallest);
-        }
-    }
-    let result = copies[copies.len() - 1];
-    bound(function, nodes, result, Comparison::LESS, (f32::INFINITY, f64::INFINITY));
-    function.blocks[current] = finish(Vec::new(), result);
+    path.block = block;
+    let [mask, routine] = machine.routine_floats.map(|bits| path.constant(Type::I32, bits.into()));
+    let status = path.add(Op::Runtime(Routine::FloatStatus), Type::I32, &[]);
+    let settings = path.add(Op::Binary(Binary::And), Type::I32, &[status, mask]);
+    path.require(Comparison::EQUAL, [settings, routine]);
+    let result = path.copy(
+        members,
+        |op| op.plain_arithmetic().unwrap_or(op),
+        |path, value| {
+            if may_underflow(path.function, value) {
+                path.bound(value, Comparison::GREATER, (f32::MIN_POSITIVE, f64::MIN_POSITIVE));
+            }
+        },
+    );
+    path.bound(result, Comparison::LESS, (f32::INFINITY, f64::INFINITY));
+    path.end(rest, result);
+
     let parameter = function.add(Op::Parameter(Variable(0)), ty, &[], at);
     function.nodes[root] = function.nodes[parameter];
 }
 
-fn narrows(function: &Function, value: Value) -> bool {
-    function.ty(value) == Type::F32 && function.ty(function.arguments(value)[0]) == Type::F64
+fn may_underflow(function: &Function, value: Value) -> bool {
+    matches!(function.op(value), Op::Binary(Binary::Multiply | Binary::Divide))
+        || function.ty(value) == Type::F32 && function.ty(function.arguments(value)[0]) == Type::F64
+}
+
+/// One of the two ways to compute an expression.
+struct Path<'a> {
+    function: &'a mut Function,
+    block: Block,
+    /// Where a failed check leads.
+    exact: Block,
+    at: Address,
+}
+
+impl Path<'_> {
+    fn constant(&mut self, ty: Type, bits: u64) -> Value {
+        self.function.add(Op::constant(bits), ty, &[], self.at)
+    }
+
+    fn add(&mut self, op: Op, ty: Type, arguments: &[Value]) -> Value {
+        let value = self.function.add(op, ty, arguments, self.at);
+        self.function.blocks[self.block].nodes.push(value);
+        value
+    }
+
+    /// Returns the copy of the root.
+    fn copy(&mut self, members: &[Value], change: fn(Op) -> Op, check: fn(&mut Self, Value)) -> Value {
+        let mut copies: Vec<Value> = Vec::new();
+        for &member in members {
+            let copied =
+                |value: &Value| members.iter().position(|it| it == value).map_or(*value, |it| copies[it]);
+            let arguments: Vec<Value> = self.function.arguments(member).iter().map(copied).collect();
+            let Node { op, ty, at, .. } = self.function.nodes[member];
+            self.at = at;
+            copies.push(self.add(change(op), ty, &arguments));
+            check(self, copies[copies.len() - 1]);
+        }
+        copies[members.len() - 1]
+    }
+
+    fn require(&mut self, comparison: Comparison, operands: [Value; 2]) {
+        let holds = self.add(Op::Compare(comparison), Type::I32, &operands);
+        let next = self.function.blocks.push(BlockData::default());
+        let data = &mut self.function.blocks[std::mem::replace(&mut self.block, next)];
+        (data.exit, data.operand, data.edges) =
+            (Exit::Branch, Some(holds), [next.into(), self.exact.into()].into());
+    }
+
+    fn bound(&mut self, value: Value, comparison: Comparison, (single, double): (f32, f64)) {
+        let ty = self.function.ty(value);
+        let limit =
+            self.constant(ty, if ty == Type::F32 { single.to_bits().into() } else { double.to_bits() });
+        let magnitude = self.add(Op::Unary(Unary::Magnitude), ty, &[value]);
+        self.require(comparison, [magnitude, limit]);
+    }
+
+    fn end(&mut self, target: Block, result: Value) {
+        let data = &mut self.function.blocks[self.block];
+        data.exit = Exit::Jump;
+        data.edges.push(Edge { target, arguments: [result].into_iter().collect() });
+    }
 }

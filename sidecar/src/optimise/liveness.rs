@@ -102,8 +102,8 @@ impl<'a> Liveness<'a> {
         }
         for id in functions.keys() {
             let (Live { needed, read }, signature) = (liveness.inputs[id], &mut liveness.signatures[id]);
-            signature.home_inputs = needed.all
-                & ((machine.seldom_passed - read.firm) | (machine.rare_results - read.all));
+            signature.home_inputs =
+                needed.all & ((machine.seldom_passed - read.firm) | (machine.rare_results - read.all));
             signature.inputs = needed.all - signature.home_inputs;
             signature.outputs = liveness.outputs[id].all;
         }
@@ -153,7 +153,8 @@ impl<'a> Liveness<'a> {
 
     /// What one call needs, given what is live after it.
     pub fn arguments(&self, caller: &Function, callee: FunctionId, after: &Live) -> Live {
-        let (Live { needed, read }, wanted) = (self.inputs[callee], self.results_wanted(caller, callee, after));
+        let (Live { needed, read }, wanted) =
+            (self.inputs[callee], self.results_wanted(caller, callee, after));
         after.map(|after| {
             let firm = after.firm & wanted.firm & needed.firm;
             read.with(Needed { all: after.all & wanted.all & needed.all, firm })

@@ -41,7 +41,9 @@ pub fn optimise(id: FunctionId, registers: &Function, liveness: &Liveness, image
     }
     run(&mut function, "unobserved NaNs", nans::remove_unobserved);
     run(&mut function, "inner loops", loops::shape_inner_loops);
-    run(&mut function, "plain arithmetic", floats::try_plain_arithmetic);
+    run(&mut function, "plain arithmetic", |function| {
+        floats::try_plain_arithmetic(function, liveness.machine)
+    });
     run(&mut function, "dead code", dead::remove_dead_code);
     function
 }

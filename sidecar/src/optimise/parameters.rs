@@ -13,7 +13,8 @@ pub fn remove_trivial(function: &mut Function) {
         suspects.extend(parameters.map(|(place, &parameter)| (block, place, parameter)));
     }
     let is_undefined = |value: Value| function.op(value) == Op::Undefined;
-    let argument = |&(from, index): &(Block, usize), place: usize| function.blocks[from].edges[index].arguments[place];
+    let argument =
+        |&(from, index): &(Block, usize), place: usize| function.blocks[from].edges[index].arguments[place];
     // Whether the arguments along these edges agree, and on what. Only a literal is there on every path.
     let agreed = |replacement: &Table<Value, Value>, arrivals: &[(Block, usize)], place: usize| {
         let mut values = arrivals.iter().map(|arrival| replacement[argument(arrival, place)]);
@@ -32,9 +33,11 @@ pub fn remove_trivial(function: &mut Function) {
             replacement[parameter] != parameter
         });
         let differs = |&(block, place, parameter): &(Block, usize, Value)| {
-            flow.is_header(block) && agreed(&replacement, &flow.arrivals[block], place) != Some(replacement[parameter])
+            flow.is_header(block)
+                && agreed(&replacement, &flow.arrivals[block], place) != Some(replacement[parameter])
         };
-        let cleared: Vec<Value> = suspects.iter().filter(|suspect| differs(suspect)).map(|suspect| suspect.2).collect();
+        let cleared: Vec<Value> =
+            suspects.iter().filter(|suspect| differs(suspect)).map(|suspect| suspect.2).collect();
         if cleared.is_empty() {
             break;
         }

@@ -168,8 +168,9 @@ impl<'a> Construction<'a> {
     fn call(&mut self, callee: FunctionId, after: Live) {
         let (signature, live_after) = (&self.liveness.signatures[callee], after.needed.all);
         let supplied = self.liveness.arguments(self.source, callee, &after).needed.all;
-        let argument =
-            |input: Variable| if supplied.contains(input) { self.get(input) } else { self.undefined[input.index()] };
+        let argument = |input: Variable| {
+            if supplied.contains(input) { self.get(input) } else { self.undefined[input.index()] }
+        };
         let arguments: SmallVec<[Value; 8]> = signature.inputs.iter().map(argument).collect();
         self.send_home((signature.home_inputs & supplied).iter());
         let result = self.place(Op::Call(callee), self.source.result_type(signature), &arguments);

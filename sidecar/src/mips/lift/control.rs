@@ -1,6 +1,6 @@
 //! Branches, calls, system calls and non-local jumps.
 
-use super::Lifter;
+use super::{Cases, Lifter};
 use crate::ir::{Binary, Catch, Comparison, Exit, Flow, Op, Routine, Type, Variables};
 use crate::load::Address;
 use crate::mips::discover::shape::{Callee, End, Note, Run, Step, SyscallKind, Transfer};
@@ -121,12 +121,17 @@ impl Lifter<'_> {
                 let dispatcher = if self.mode.trampolines { Dispatcher::Tail } else { Dispatcher::Call };
                 self.call(callee, dispatcher, |lifter| lifter.builder.return_to_caller());
             }
-            Transfer::Switch(ref cases) => self.switch(cases.clone(), |lifter| lifter.illegal(at)),
+            Transfer::Switch(ref cases) => self.switch(cases.clone(), false, at),
             Transfer::Computed { ref labels, open } => {
-                let cases = labels.iter().map(|&label| (label.0 as i32, label)).collect();
+                // A word from memory is one of the labels, if the function's other such words are.
+                let target = self.builder.get(JUMP_TARGET);
+                let is_alike = |other: &Transfer| matches!(other, Transfer::Computed { labels: theirs, open: false } if theirs == labels);
+                let is_label = matches!(self.builder.function.op(target), Op::Load(..))
+                    && self.shape.transfers().any(is_alike);
                 self.switch(
-                    cases,
-                    |lifter| if open { lifter.finish_in_interpreter() } else { lifter.illegal(at) },
+                    labels.iter().map(|&label| (label.0 as i32, label)).collect(),
+                    open && !is_label,
+                    at,
                 );
             }
             Transfer::Leave { may_return } => self.leave(may_return),
@@ -134,8 +139,9 @@ impl Lifter<'_> {
     }
 
     /// Jumps with the same cases share one block, so that the cases have one predecessor each.
-    fn switch(&mut self, cases: Vec<(i32, Address)>, otherwise: impl FnOnce(&mut Self)) {
-        if let Some(&shared) = self.switches.get(&cases) {
+    fn switch(&mut self, cases: Cases, open: bool, at: Address) {
+        let kind = (cases, open);
+        if let Some(&shared) = self.switches.get(&kind) {
             return self.builder.jump(shared);
         }
         let shared = self.builder.new_block();
@@ -143,9 +149,9 @@ impl Lifter<'_> {
         self.builder.start(shared);
         let key = self.builder.get(JUMP_TARGET);
         self.builder
-            .switch(key, cases.iter().map(|&(key, label)| (key, self.block(label))).collect::<Vec<_>>());
-        self.switches.insert(cases, shared);
-        otherwise(self);
+            .switch(key, kind.0.iter().map(|&(key, label)| (key, self.block(label))).collect::<Vec<_>>());
+        self.switches.insert(kind, shared);
+        if open { self.finish_in_interpreter() } else { self.illegal(at) }
     }
 
     /// `then` ends the block, once for each way in which the call may be made.

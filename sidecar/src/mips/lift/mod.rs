@@ -15,6 +15,9 @@ use crate::load::Address;
 use frame::FrameLayout;
 use std::collections::BTreeMap;
 
+/// Keys and the labels that they lead to.
+type Cases = Vec<(i32, Address)>;
+
 struct Lifter<'a> {
     plan: &'a Plan<'a>,
     shape: &'a Shape,
@@ -25,8 +28,8 @@ struct Lifter<'a> {
     blocks: Vec<Block>,
     /// By landing pad: the block that takes the unwinder's registers and goes there.
     catchers: BTreeMap<Address, Block>,
-    /// By their cases: the blocks that switch.
-    switches: BTreeMap<Vec<(i32, Address)>, Block>,
+    /// The blocks that switch, by their cases and by whether the interpreter takes any other.
+    switches: BTreeMap<(Cases, bool), Block>,
 }
 
 pub fn lift(plan: &Plan, index: usize) -> Function {

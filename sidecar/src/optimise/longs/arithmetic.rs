@@ -22,7 +22,8 @@ impl Forms<'_> {
     /// By high word. Later nodes come first, so that a part of a high word is not taken for one.
     pub(super) fn find_arithmetic(&self, flow: &Flow) -> FxHashMap<Value, Arithmetic> {
         let (mut found, mut parts) = (FxHashMap::default(), FxHashSet::default());
-        for &node in flow.order.iter().rev().flat_map(|&block| self.function.blocks[block].nodes.iter().rev()) {
+        for &node in flow.order.iter().rev().flat_map(|&block| self.function.blocks[block].nodes.iter().rev())
+        {
             let matched = match self.function.op(node) {
                 _ if self.function.ty(node) != Type::I32 => None,
                 Op::Binary(Add | Subtract) | Op::Unary(Unary::Low) if parts.contains(&node) => None,
@@ -73,7 +74,8 @@ impl Forms<'_> {
         let both_ways = |value| self.operands(Add, value).into_iter().flat_map(|[a, b]| [[a, b], [b, a]]);
         let outermost = both_ways(high).find_map(|[rest, carry]| {
             let carry = self.carry(carry)?;
-            let is_whole = both_ways(rest).any(|terms| self.carry(terms[1]).is_some()) || self.product(rest).is_some();
+            let is_whole =
+                both_ways(rest).any(|terms| self.carry(terms[1]).is_some()) || self.product(rest).is_some();
             Some((carry, self.operands(Add, rest).filter(|_| !is_whole).unwrap_or([rest, self.zero])))
         });
         let ((low, [a, b]), [c, d]) = outermost.or_else(|| {
@@ -87,16 +89,20 @@ impl Forms<'_> {
     /// The difference whose borrow this is, and its operands.
     fn borrow(&self, value: Value, near: Value) -> Option<(Value, Pair)> {
         let [a, b] = self.below(value)?;
-        let subtrahend = |difference: Value| match (self.function.op(difference), self.function.arguments(difference)) {
-            (Op::Binary(Subtract), &[left, right]) if self.same(left, a) => Some(right),
-            (Op::Unary(Unary::Negate), &[right]) if self.same(self.zero, a) => Some(right),
-            _ => None,
-        };
+        let subtrahend =
+            |difference: Value| match (self.function.op(difference), self.function.arguments(difference)) {
+                (Op::Binary(Subtract), &[left, right]) if self.same(left, a) => Some(right),
+                (Op::Unary(Unary::Negate), &[right]) if self.same(self.zero, a) => Some(right),
+                _ => None,
+            };
         // A difference exceeds its first operand just when it has borrowed.
         subtrahend(b).map(|subtrahend| (b, [a, subtrahend])).or_else(|| {
             let negated = self.function.constant(b).map(|bits| truncate(bits.wrapping_neg(), Type::I32));
-            let adds_negated = |[left, right]: Pair| left == a && negated.is_some() && self.function.constant(right) == negated;
-            let is_difference = |node| subtrahend(node) == Some(b) || self.operands(Add, node).is_some_and(adds_negated);
+            let adds_negated = |[left, right]: Pair| {
+                left == a && negated.is_some() && self.function.constant(right) == negated
+            };
+            let is_difference =
+                |node| subtrahend(node) == Some(b) || self.operands(Add, node).is_some_and(adds_negated);
             Some((self.find_beside(near, is_difference)?, [a, b]))
         })
     }
@@ -125,7 +131,9 @@ impl Forms<'_> {
     fn terms(&self, value: Value, terms: &mut SmallVec<[Term; 4]>, depth: u32) -> Option<()> {
         let (depth, is_long) = (depth.checked_sub(1)?, self.function.ty(value) == Type::I64);
         match (self.function.op(value), self.function.arguments(value)) {
-            (Op::Binary(Add), &[left, right]) => self.terms(left, terms, depth).and(self.terms(right, terms, depth))?,
+            (Op::Binary(Add), &[left, right]) => {
+                self.terms(left, terms, depth).and(self.terms(right, terms, depth))?
+            }
             (Op::Unary(Unary::Low | Unary::ZeroExtend), &[inner]) | (Op::Binary(Pack), &[inner, _]) => {
                 self.terms(inner, terms, depth)?
             }
@@ -144,17 +152,22 @@ impl Forms<'_> {
         self.terms(high, &mut terms, 8)?;
         let place = terms.iter().position(|term| matches!(term, Term::Upper(_)))?;
         let Term::Upper(upper) = terms.remove(place) else { return None };
-        let is_unsigned = |factor| matches!(self.function.op(factor), Op::Unary(Unary::ZeroExtend) | Op::Constant(_, 0));
-        let factors = self.operands(Multiply, upper).filter(|factors| factors.iter().all(|&it| is_unsigned(it)))?;
+        let is_unsigned =
+            |factor| matches!(self.function.op(factor), Op::Unary(Unary::ZeroExtend) | Op::Constant(_, 0));
+        let factors =
+            self.operands(Multiply, upper).filter(|factors| factors.iter().all(|&it| is_unsigned(it)))?;
         let lows = [self.narrow(factors[0])?, self.narrow(factors[1])?];
         let mut highs = [None; 2];
         for term in terms {
             let Term::Cross([a, b]) = term else { return None };
             let mut readings = [(0, a, b), (0, b, a), (1, a, b), (1, b, a)].into_iter();
-            let (side, _, high) = readings.find(|&(side, low, _)| highs[side].is_none() && self.same(low, lows[1 - side]))?;
+            let (side, _, high) =
+                readings.find(|&(side, low, _)| highs[side].is_none() && self.same(low, lows[1 - side]))?;
             highs[side] = Some(high);
         }
-        let is_low = |node| self.function.op(node) == Op::Unary(Unary::Low) && self.function.arguments(node) == [upper];
+        let is_low = |node| {
+            self.function.op(node) == Op::Unary(Unary::Low) && self.function.arguments(node) == [upper]
+        };
         // In the product's own block, it is as sure to have been computed as the high word is.
         let low = self.find_beside(upper, is_low).filter(|_| highs != [None; 2])?;
         Some((low, Multiply, [0, 1].map(|side| [lows[side], highs[side].unwrap_or(self.zero)])))

@@ -49,15 +49,19 @@ impl<'a> Forms<'a> {
             let values = function.blocks[block].parameters.iter().chain(&function.blocks[block].nodes);
             values.zip(0..).for_each(|(&value, place)| places[value] = Some((block, place)));
         }
-        let word = |value| Some((function.constant(value).filter(|_| function.ty(value) == Type::I32)? as u32, value));
+        let word = |value| {
+            Some((function.constant(value).filter(|_| function.ty(value) == Type::I32)? as u32, value))
+        };
         let words = function.nodes.keys().filter_map(word).collect();
-        let forms = Forms { function, flow, big_endian, zero, one, words, places, arithmetic: FxHashMap::default() };
+        let forms =
+            Forms { function, flow, big_endian, zero, one, words, places, arithmetic: FxHashMap::default() };
         Forms { arithmetic: forms.find_arithmetic(flow), ..forms }
     }
 
     /// The word that is defined after the other.
     pub fn later(&self, [low, high]: Pair) -> Value {
-        let position = |word| self.places[word].map(|(block, place): (Block, _)| (self.flow.rank[block], place));
+        let position =
+            |word| self.places[word].map(|(block, place): (Block, _)| (self.flow.rank[block], place));
         if position(low) > position(high) { low } else { high }
     }
 
@@ -111,7 +115,9 @@ impl<'a> Forms<'a> {
             }
             (_, Op::Constant(0, 0)) => Some(Form::Extend(Unary::ZeroExtend)),
             _ if self.shifted(ShiftRight, high) == Some((low, 31)) => Some(Form::Extend(Unary::Convert)),
-            (Op::Unary(Unary::Low), Op::Unary(Unary::High)) if of_low == of_high => Some(Form::Whole(of_low[0])),
+            (Op::Unary(Unary::Low), Op::Unary(Unary::High)) if of_low == of_high => {
+                Some(Form::Whole(of_low[0]))
+            }
             (Op::Load(Access::I32, _, first), Op::Load(Access::I32, _, second)) => {
                 let (offset, _) = self.neighbours(pair).filter(|found| found.1 == pair)?;
                 let fault = if first == second { first } else { Fault::Possible };
@@ -120,7 +126,8 @@ impl<'a> Forms<'a> {
             (Op::Parameter(_), Op::Parameter(_)) => self.parameter(pair, depth.checked_sub(1)?),
             (Op::Binary(first), Op::Binary(second)) => self.shift(pair, depth).or_else(|| {
                 let operands = [[of_low[0], of_high[0]], [of_low[1], of_high[1]]];
-                let deeper = depth.checked_sub(1).filter(|_| first == second && matches!(first, And | Or | Xor))?;
+                let deeper =
+                    depth.checked_sub(1).filter(|_| first == second && matches!(first, And | Or | Xor))?;
                 let (evidence, operands) = self.best_pairing(operands, deeper);
                 (evidence > 2).then_some(Form::Binary(first, operands))
             }),
@@ -200,7 +207,8 @@ impl<'a> Forms<'a> {
     pub fn neighbours(&self, [a, b]: Pair) -> Option<(i32, Pair)> {
         let (first, second) = (self.extent(a)?, self.extent(b)?);
         let order = if (first.1 < second.1) != self.big_endian { [a, b] } else { [b, a] };
-        (first.0 == second.0 && first.1.abs_diff(second.1) == 4).then_some((first.1.min(second.1) as i32, order))
+        (first.0 == second.0 && first.1.abs_diff(second.1) == 4)
+            .then_some((first.1.min(second.1) as i32, order))
     }
 
     /// Whether an access may be put off until after another node.
@@ -218,10 +226,13 @@ impl<'a> Forms<'a> {
     fn read_together(&self, pair: Pair) -> bool {
         let [Some((block, a)), Some((other, b))] = pair.map(|word| self.places[word]) else { return false };
         let data = &self.function.blocks[block];
-        let [first, last] = [a.min(b), a.max(b)].map(|place| (place as usize).wrapping_sub(data.parameters.len()));
+        let [first, last] =
+            [a.min(b), a.max(b)].map(|place| (place as usize).wrapping_sub(data.parameters.len()));
         block == other
             && last - first <= FURTHEST_APART
-            && data.nodes[first + 1..last].iter().all(|&between| self.are_independent(data.nodes[first], between))
+            && data.nodes[first + 1..last]
+                .iter()
+                .all(|&between| self.are_independent(data.nodes[first], between))
     }
 
     /// A comparison of longs, made of comparisons of their words.
@@ -239,7 +250,9 @@ impl<'a> Forms<'a> {
     fn equality(&self, node: Value) -> Option<(Comparison, [Pair; 2])> {
         let (comparison, [either, zero]) = self.compared(node)?;
         let [less, _, greater] = comparison.outcomes();
-        let words = self.operands(Or, either).filter(|_| less == greater && self.function.constant(zero) == Some(0))?;
+        let words = self
+            .operands(Or, either)
+            .filter(|_| less == greater && self.function.constant(zero) == Some(0))?;
         let [[a, b], [c, d]] = words.map(|word| self.operands(Xor, word).unwrap_or([word, zero]));
         let [first, second] = [[[a, c], [b, d]], [[c, a], [d, b]]].map(|pairs| self.best_pairing(pairs, 1));
         Some((comparison, if second.0 > first.0 { second.1 } else { first.1 }))
@@ -257,8 +270,11 @@ impl<'a> Forms<'a> {
             Comparison::NOT_EQUAL => [no, yes],
             _ => return None,
         };
-        let direction = |comparison: Comparison| [Comparison::LESS, Comparison::GREATER].map(|it| comparison.includes(it));
-        let (lows, [a, b]) = if direction(lows) == direction(highs) { (lows, [a, b]) } else { (lows.swapped(), [b, a]) };
+        let direction = |comparison: Comparison| {
+            [Comparison::LESS, Comparison::GREATER].map(|it| comparison.includes(it))
+        };
+        let (lows, [a, b]) =
+            if direction(lows) == direction(highs) { (lows, [a, b]) } else { (lows.swapped(), [b, a]) };
         (lows.is_unsigned() && direction(lows) == direction(highs) && (equals == [c, d] || equals == [d, c]))
             .then_some((if highs.is_unsigned() { lows } else { lows.signed() }, [[a, c], [b, d]]))
     }

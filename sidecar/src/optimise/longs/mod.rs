@@ -185,7 +185,8 @@ impl Rebuilder<'_> {
                     place(&mut function, &replacement, value);
                     for (word, half) in words.into_iter().zip([Unary::Low, Unary::High]) {
                         let Some(word) = word else { continue };
-                        let half = function.add(Op::Unary(half), Type::I32, &[value], function.nodes[value].at);
+                        let half =
+                            function.add(Op::Unary(half), Type::I32, &[value], function.nodes[value].at);
                         place(&mut function, &replacement, half);
                         replacement.insert(word, half);
                     }

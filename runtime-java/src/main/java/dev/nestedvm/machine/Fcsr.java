@@ -29,7 +29,6 @@ final class Fcsr {
 
   private static final int ROUTINE_MASK =
       ROUNDING
-          | FLUSH_TO_ZERO
           | INEXACT << FLAG_SHIFT
           | INEXACT << ENABLE_SHIFT
           | (CAUSES & ~(INEXACT << CAUSE_SHIFT));
@@ -37,11 +36,11 @@ final class Fcsr {
   private Fcsr() {}
 
   /**
-   * Returns 0 if the JVM's own result will do when it is a normal number: rounding is to nearest,
+   * Returns whether the JVM's own result will do if it is a normal number: rounding is to nearest,
    * and inexact is flagged already and does not trap. Only its cause bit then goes stale.
    */
-  static int unusualSettings(Cpu cpu) {
-    return (cpu.fcsr & ROUTINE_MASK) ^ INEXACT << FLAG_SHIFT;
+  static boolean isRoutine(Cpu cpu) {
+    return (cpu.fcsr & ROUTINE_MASK) == INEXACT << FLAG_SHIFT;
   }
 
   /** Records the exceptions of one operation, which may be none, and traps if one is enabled. */

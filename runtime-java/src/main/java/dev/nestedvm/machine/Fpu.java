@@ -26,11 +26,6 @@ public final class Fpu {
 
   private Fpu() {}
 
-  /** Returns 0 if compiled code may keep the JVM's own results that are finite and not tiny. */
-  public static int unusualSettings(Cpu cpu) {
-    return Fcsr.unusualSettings(cpu);
-  }
-
   /** Returns the sum of two doubles. */
   public static double add(Cpu cpu, double a, double b) {
     return Ieee754.add(cpu, a, b, true);
@@ -131,7 +126,7 @@ public final class Fpu {
    * @param signalling not 0 if a quiet NaN is invalid too
    */
   public static void compare(Cpu cpu, double a, double b, int signalling) {
-    if (Double.isNaN(a - b) || Fcsr.unusualSettings(cpu) != 0) {
+    if (Double.isNaN(a - b) || !Fcsr.isRoutine(cpu)) {
       compareExactly(cpu, a, b, signalling);
     }
   }

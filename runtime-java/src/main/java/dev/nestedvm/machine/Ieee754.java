@@ -87,7 +87,7 @@ final class Ieee754 {
 
   private static boolean isRoutine(Cpu cpu, double result, boolean wide) {
     double size = Math.abs(result);
-    return Fcsr.unusualSettings(cpu) == 0
+    return Fcsr.isRoutine(cpu)
         && size > (wide ? Double.MIN_NORMAL : Float.MIN_NORMAL)
         && size <= (wide ? Double.MAX_VALUE : Float.MAX_VALUE);
   }

@@ -43,16 +43,6 @@ public final class Intrinsics {
     return value > Integer.MIN_VALUE - 1.0 ? (int) value : Integer.MAX_VALUE;
   }
 
-  /** The absolute value, with either sign for a NaN. */
-  public static double magnitude(double value) {
-    return Math.abs(value);
-  }
-
-  /** The same for a single. */
-  public static float magnitude(float value) {
-    return Math.abs(value);
-  }
-
   /** Decodes a list of addresses, eight hexadecimal digits each. */
   public static int[] addresses(String digits) {
     int[] addresses = new int[digits.length() / 8];
