@@ -18,6 +18,8 @@ int main(void) {
     SHOW(mkfifo("fifo", 0666));
     SHOW(mkfifo("fifo", 0666));
     lstat("fifo", &status);
+    printf("%o\n", (int)status.st_mode);
+    SHOW(chmod("fifo", 0660) + lstat("fifo", &status));
     printf("%o %d\n", (int)status.st_mode, (int)status.st_size);
     SHOW(access("fifo", R_OK | W_OK));
     SHOW(readlink("fifo", target, sizeof target));

@@ -16,6 +16,10 @@ int main(void) {
     show_link("/");
     show_link("caf\xe9/");
 
+    put_file("plain", "");
+    show_link("plain/");
+    TRY(open("link", O_RDONLY));
+
     mkdir("gone", 0777);
     int gone = open("gone", O_RDONLY);
     SHOW(rmdir("gone") + mkdir("gone", 0777));

@@ -48,6 +48,7 @@ int main(void) {
     prctl(PR_SET_NAME, "a-name-that-is-too-long");
     show_file("/proc/self/comm");
     describe(getpid());
+    SHOW(kill(getppid(), 0));
     pid_t child = fork();
     if (child == 0) raise(SIGSTOP);
     waitpid(child, NULL, WUNTRACED);

@@ -129,6 +129,12 @@ static void udp(void) {
     SHOW(sendto(one, "ping", 4, 0, (void *)&second, sizeof second));
     SHOW(recvfrom(two, text, sizeof text, 0, (void *)&source, &(socklen_t){sizeof source}));
     SHOW(source.sin_port == first.sin_port);
+    struct iovec space = {text, sizeof text};
+    struct mmsghdr several[3] = {[0 ... 2].msg_hdr = {.msg_iov = &space, .msg_iovlen = 1}};
+    SHOW(sendto(one, "a", 1, 0, (void *)&second, sizeof second));
+    SHOW(sendto(one, "bc", 2, 0, (void *)&second, sizeof second));
+    SHOW(recvmmsg(two, several, 2, 0, NULL) * 100 + several[0].msg_len * 10 + several[1].msg_len);
+    SHOW(recvmmsg(two, several, 3, MSG_DONTWAIT, NULL));
     SHOW(connect(two, (void *)&first, sizeof first));
     datagrams(two, one);
 }

@@ -49,11 +49,11 @@ public final class SyscallTable {
       280 add_key request_key keyctl 284 inotify_init inotify_add_watch inotify_rm_watch
       migrate_pages 292 futimesat 303 unshare splice 306 tee vmsplice move_pages 311
       kexec_load 314 ioprio_set ioprio_get 317 signalfd timerfd eventfd 329 inotify_init1
-      333 perf_event_open 335 recvmmsg fanotify_init fanotify_mark 339 name_to_handle_at
+      333 perf_event_open 336 fanotify_init fanotify_mark 339 name_to_handle_at
       open_by_handle_at clock_adjtime 344 setns process_vm_readv process_vm_writev kcmp
       finit_module sched_setattr sched_getattr 352 seccomp 355 bpf 357 userfaultfd membarrier 361 preadv2 pwritev2 pkey_mprotect pkey_alloc pkey_free 367 rseq io_pgetevents
       393 semget semctl shmget shmctl shmat shmdt msgget msgsnd msgrcv msgctl 404 clock_settime64
-      clock_adjtime64 416 io_pgetevents_time64 recvmmsg_time64 mq_timedsend_time64
+      clock_adjtime64 416 io_pgetevents_time64 418 mq_timedsend_time64
       mq_timedreceive_time64 semtimedop_time64 423 sched_rr_get_interval_time64 pidfd_send_signal
       io_uring_setup io_uring_enter io_uring_register open_tree move_mount fsopen fsconfig fsmount
       fspick pidfd_open clone3 437 openat2 pidfd_getfd 440 process_madvise epoll_pwait2
@@ -336,6 +336,7 @@ public final class SyscallTable {
       case 331 -> full("pwritev", Syscall.IO, "dxddd");
       case 332 -> full("rt_tgsigqueueinfo", Syscall.SIGNAL, "dddx");
       case 334 -> full("accept4", Syscall.SOCKET, "dxxx");
+      case 335 -> partial("recvmmsg", Syscall.SOCKET, "dxdxx", MESSAGES);
       case 338 -> partial("prlimit64", Syscall.SYSTEM, "ddxx", LIMITS);
       case 342 -> partial("syncfs", Syscall.METADATA, "d", OPEN_FILES);
       case 343 -> partial("sendmmsg", Syscall.SOCKET, "dxdx", MESSAGES);
@@ -357,6 +358,7 @@ public final class SyscallTable {
       case 412 -> full("utimensat_time64", Syscall.METADATA, "dsxx");
       case 413 -> full("pselect6_time64", Syscall.POLL, "dxxxxx");
       case 414 -> full("ppoll_time64", Syscall.POLL, "xdxx");
+      case 417 -> partial("recvmmsg_time64", Syscall.SOCKET, "dxdxx", MESSAGES);
       case 421 -> full("rt_sigtimedwait_time64", Syscall.SIGNAL, "xxx");
       case 422 -> partial("futex_time64", Syscall.TASK, "xddx", FUTEXES);
       case 436 -> full("close_range", Syscall.DESCRIPTOR, "ddx");

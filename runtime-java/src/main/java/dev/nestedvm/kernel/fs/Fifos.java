@@ -2,6 +2,9 @@ package dev.nestedvm.kernel.fs;
 
 import static dev.nestedvm.kernel.Errno.EACCES;
 import static dev.nestedvm.kernel.Errno.EPERM;
+import static dev.nestedvm.kernel.io.OpenFlags.O_ACCMODE;
+import static dev.nestedvm.kernel.io.OpenFlags.O_RDONLY;
+import static dev.nestedvm.kernel.io.OpenFlags.O_WRONLY;
 
 import dev.nestedvm.kernel.Errno;
 import dev.nestedvm.kernel.Task;
@@ -9,9 +12,12 @@ import dev.nestedvm.kernel.io.OpenFile;
 import dev.nestedvm.kernel.io.Pipe;
 import dev.nestedvm.kernel.io.Stat;
 import dev.nestedvm.kernel.system.Entropy;
+import dev.nestedvm.kernel.system.HostUser;
 import java.io.IOException;
 import java.lang.ref.WeakReference;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.Map;
@@ -26,20 +32,39 @@ final class Fifos {
   private static final int IDENTITY_BYTES = 16;
   private static final String REST = "[0-7]{3}-[0-9a-f]{32}";
 
-  /** By the text of the link. Each is kept alive by its open ends. */
+  /** By identity. Each is kept alive by its open ends. */
   private static final Map<String, WeakReference<Pipe>> PIPES = new HashMap<>();
 
   private Fifos() {}
 
   /** mkfifo(3). */
   static void create(HostNode node, int mode) throws IOException {
-    String identity = HexFormat.of().formatHex(Entropy.bytes(IDENTITY_BYTES));
-    String text = String.format("%s%03o-%s", PREFIX, mode & 0777, identity);
     try {
-      Files.createSymbolicLink(node.host, node.mount.parse(text));
+      link(node, node.host, mode, newIdentity());
     } catch (UnsupportedOperationException e) {
       throw new Errno(EPERM);
     }
+  }
+
+  /** Replaces the link, since its text cannot change. */
+  static void setMode(HostNode node, int mode) throws IOException {
+    Path changed = node.host.resolveSibling("." + newIdentity());
+    link(node, changed, mode, identity(node));
+    Files.move(
+        changed, node.host, StandardCopyOption.ATOMIC_MOVE, StandardCopyOption.REPLACE_EXISTING);
+  }
+
+  private static void link(HostNode node, Path at, int mode, String identity) throws IOException {
+    Files.createSymbolicLink(
+        at, node.mount.parse(String.format("%s%03o-%s", PREFIX, mode & 0777, identity)));
+  }
+
+  private static String newIdentity() {
+    return HexFormat.of().formatHex(Entropy.bytes(IDENTITY_BYTES));
+  }
+
+  private static String identity(HostNode node) throws IOException {
+    return node.target().substring(node.target().lastIndexOf('-') + 1);
   }
 
   /** Whether a link with this text stands for a FIFO. */
@@ -56,21 +81,25 @@ final class Fifos {
     // One of the host's is a way to something that the mount does not hold.
     Errno.require(node.isGuestFifo() || !node.mount.confined, EACCES);
     Stat stat = node.changeable().stat();
+    if (node.isGuestFifo() && HostUser.UID != 0) {
+      node.checkAccess(
+          (flags & O_ACCMODE) == O_RDONLY ? 4 : (flags & O_ACCMODE) == O_WRONLY ? 2 : 6);
+    }
     lookup.close();
     OpenFile file =
         node.isGuestFifo()
-            ? pipe(node.target()).openNamed(task, flags, stat)
+            ? pipe(identity(node)).openNamed(task, flags, stat)
             : HostFifo.open(task, node, flags);
     file.path = node.path;
     return file;
   }
 
-  private static synchronized Pipe pipe(String text) {
-    Pipe pipe = PIPES.containsKey(text) ? PIPES.get(text).get() : null;
+  private static synchronized Pipe pipe(String identity) {
+    Pipe pipe = PIPES.containsKey(identity) ? PIPES.get(identity).get() : null;
     if (pipe == null) {
       PIPES.values().removeIf(reference -> reference.refersTo(null));
       pipe = new Pipe();
-      PIPES.put(text, new WeakReference<>(pipe));
+      PIPES.put(identity, new WeakReference<>(pipe));
     }
     return pipe;
   }

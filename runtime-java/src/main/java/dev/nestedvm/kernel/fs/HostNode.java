@@ -325,7 +325,7 @@ public final class HostNode extends Node {
 
   void setMode(int mode) throws IOException {
     if (isGuestFifo()) {
-      Errno.require((mode & 07777) == (stat().mode & 07777), EPERM);
+      Fifos.setMode(this, mode);
     } else if (mount.nativeUnix) {
       Files.setAttribute(host, "unix:mode", mode & (mount.confined ? 07777 & ~SET_ID : 07777));
     } else if (mount.unix) {

@@ -203,6 +203,7 @@ public final class Lookup implements AutoCloseable {
         } else {
           Errno.require(++links <= MOST_LINKS, ELOOP);
           String target = node.target();
+          wantsDirectory |= last && target.endsWith("/");
           prepend(names, target);
           unwind(trail, target.startsWith("/") ? 1 : trail.size());
         }

@@ -40,7 +40,9 @@ public final class MetadataCalls {
   }
 
   public static int serve(Call call) throws IOException {
-    try (Lookup lookup = new Lookup(call.task)) {
+    // A guest's FIFO is a link, which is made anew to change its mode.
+    try (Lookup lookup =
+        new Lookup(call.task, call.name.endsWith("chmod") || call.name.equals("fchmodat"))) {
       new MetadataCalls(call, lookup).dispatch(call.a0, call.a1, call.a2, call.a3);
       return 0;
     }

@@ -84,7 +84,7 @@ final class ProcNode extends VirtualNode {
       case "status" -> new VirtualNode(inner, Stat.REGULAR, facts.status());
       case "task" -> new ThreadList(inner);
       default ->
-          process.instance.settings.hostFiles && name.startsWith("mount")
+          process.instance.settings.hostFiles && (name.startsWith("mount") || name.equals("net"))
               ? new HostNode(
                   inner,
                   HostMount.WHOLE_HOST,

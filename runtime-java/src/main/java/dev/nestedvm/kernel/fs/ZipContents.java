@@ -91,6 +91,8 @@ final class ZipContents implements Contents {
     if (changed && entry != null) {
       try (OutputStream out = Files.newOutputStream(entry)) {
         copyTo(out, copy.size());
+      } catch (ClosedFileSystemException e) {
+        throw new IOException(e);
       }
       changed = false;
     }
@@ -170,8 +172,6 @@ final class ZipContents implements Contents {
         Contents last = copy;
         try (last) {
           store();
-        } catch (ClosedFileSystemException e) {
-          throw new IOException(e);
         }
       }
     }

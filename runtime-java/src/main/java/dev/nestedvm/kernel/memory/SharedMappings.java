@@ -3,6 +3,7 @@ package dev.nestedvm.kernel.memory;
 import static dev.nestedvm.kernel.Errno.EACCES;
 import static dev.nestedvm.kernel.Errno.ENODEV;
 import static dev.nestedvm.kernel.Errno.ENOMEM;
+import static dev.nestedvm.kernel.signal.Signal.SIGHUP;
 import static dev.nestedvm.kernel.signal.Signal.SIGINT;
 import static dev.nestedvm.kernel.signal.Signal.SIGTERM;
 
@@ -49,6 +50,7 @@ final class SharedMappings {
       if (writable) {
         WriteAheadLogs.noteMapped(task, regular);
         // The JVM's own way of dying would leave the stores unwritten.
+        task.instance.catchHostSignal(SIGHUP);
         task.instance.catchHostSignal(SIGINT);
         task.instance.catchHostSignal(SIGTERM);
       }

@@ -19,6 +19,7 @@ import static dev.nestedvm.kernel.io.PollEvents.POLLOUT;
 import dev.nestedvm.kernel.Call;
 import dev.nestedvm.kernel.Errno;
 import dev.nestedvm.kernel.io.Transfer;
+import dev.nestedvm.kernel.system.Clocks;
 import java.io.IOException;
 import java.nio.channels.UnsupportedAddressTypeException;
 
@@ -31,6 +32,8 @@ public final class SocketCalls {
   private static final int SHUT_WR = 1;
   private static final int SHUT_RDWR = 2;
   private static final int MMSGHDR_SIZE = 32;
+  private static final int MMSGHDR_LENGTH = 28;
+  private static final int MSG_WAITFORONE = 0x10000;
 
   private SocketCalls() {}
 
@@ -94,6 +97,8 @@ public final class SocketCalls {
         return new MessageTransfer(call, socket, false, call.a3).receive(0, 0);
       case "recvfrom":
         return new MessageTransfer(call, socket, false, call.a3).receive(call.arg(4), call.arg(5));
+      case "recvmmsg", "recvmmsg_time64":
+        return receiveSeveral(call, socket);
       case "recvmsg":
         return new MessageTransfer(call, socket, false, call.a2).receiveMessage(call.a1);
       default:
@@ -192,8 +197,26 @@ public final class SocketCalls {
       if (sent < 0) {
         return i > 0 ? i : sent;
       }
-      call.memory.putInt(header + 28, sent);
+      call.memory.putInt(header + MMSGHDR_LENGTH, sent);
     }
     return call.a2;
+  }
+
+  /** As on Linux, the time-out is looked at only after each message. */
+  private static int receiveSeveral(Call call, Socket socket) {
+    long deadline = Clocks.deadline(call, call.arg(4));
+    int count = 0;
+    while (count < call.a2 && (count == 0 || Clocks.until(deadline) > 0)) {
+      int header = call.a1 + MMSGHDR_SIZE * count;
+      MessageTransfer transfer = new MessageTransfer(call, socket, false, call.a3);
+      transfer.waits &= count == 0 || (call.a3 & MSG_WAITFORONE) == 0;
+      int received = transfer.receiveMessage(header);
+      if (received < 0) {
+        return count > 0 ? count : received;
+      }
+      call.memory.putInt(header + MMSGHDR_LENGTH, received);
+      count++;
+    }
+    return count;
   }
 }

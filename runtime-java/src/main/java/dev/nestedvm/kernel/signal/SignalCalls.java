@@ -3,6 +3,7 @@ package dev.nestedvm.kernel.signal;
 import static dev.nestedvm.kernel.Errno.EAGAIN;
 import static dev.nestedvm.kernel.Errno.EINTR;
 import static dev.nestedvm.kernel.Errno.EINVAL;
+import static dev.nestedvm.kernel.Errno.EPERM;
 import static dev.nestedvm.kernel.Errno.ESRCH;
 import static dev.nestedvm.kernel.signal.Signal.SIGKILL;
 import static dev.nestedvm.kernel.signal.Signal.SIGRTMAX;
@@ -135,7 +136,8 @@ public final class SignalCalls {
   }
 
   private static int kill(Call call, int id, SignalInfo info) {
-    int result = -ESRCH;
+    // Process 1 stands for whatever started the instance: it is there, but out of reach.
+    int result = id != 1 ? -ESRCH : info.number == 0 ? 0 : -EPERM;
     for (GuestProcess process : new ArrayList<>(call.task.instance.processes)) {
       if (id == -1 ? process != call.process : process.isSelectedBy(id, call.process)) {
         result = info.number == 0 || process.signals().send(info) ? 0 : -EAGAIN;
