@@ -133,7 +133,7 @@ impl Method<'_> {
     fn binary(&mut self, op: Binary, left: Value, right: Value) -> Expression {
         let fixed = self.layout.function.constant(right);
         let (left, mut right) = (self.value(left), self.value(right));
-        if matches!(op, Binary::Divide | Binary::Remainder) && fixed == Some(0) && !left.ty.is_floating() {
+        if matches!(op, Binary::Divide | Binary::Remainder) && right.is_zero() && !left.ty.is_floating() {
             // This never runs, but javac would warn of it.
             right = self.temporary(&right.ty).assign(right);
         }

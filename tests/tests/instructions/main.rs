@@ -11,6 +11,7 @@ use std::sync::{Arc, OnceLock};
 
 use grammar::{Generator, LABEL_PREFIX};
 use libtest_mimic::{Arguments, Trial};
+use nestedvm_tests::java_source::EMIT_JAVA;
 use nestedvm_tests::program::{Program, SUFFIXES};
 use nestedvm_tests::{
     Build, Context, Invocation, Jar, Jdk, Outcome, PathText, Result, bail, full, list, oracle, root,
@@ -67,7 +68,8 @@ const FLAVOURS: &[Flavour] = &[
 
 #[derive(Clone)]
 enum Engine {
-    Translator,
+    /// With these options.
+    Translator(&'static [&'static str]),
     /// Holds `exec.c`, translated on first use.
     Interpreter(Arc<OnceLock<Result<Jar>>>),
 }
@@ -75,7 +77,9 @@ enum Engine {
 impl Engine {
     fn run(&self, elf: &Path) -> Result<Outcome> {
         match self {
-            Self::Translator => Jar::translate(elf, &[])?.run(&Jdk::usual()?, &Invocation::default()),
+            Self::Translator(options) => {
+                Jar::translate(elf, options)?.run(&Jdk::usual()?, &Invocation::default())
+            }
             Self::Interpreter(exec) => {
                 let translate =
                     || Jar::translate(&Build::new("zig-O2", format!("{FOLDER}/exec.c"))?.executable()?, &[]);
@@ -196,7 +200,9 @@ fn main() -> Result<ExitCode> {
     for flavour in FLAVOURS {
         for seed in 0..if full() { 24 } else { 2 } {
             let config = ["gcc-O2-nopic", "gcc-O2-nopic-be-stripped"][seed as usize % 2];
-            for (name, engine) in [("translator", Engine::Translator), ("interpreter", interpreter.clone())] {
+            let engines = [("translator", Engine::Translator(&[])), ("interpreter", interpreter.clone())];
+            let source = (full() && seed == 0).then_some(("java-source", Engine::Translator(&[EMIT_JAVA])));
+            for (name, engine) in engines.into_iter().chain(source) {
                 let check = Check { flavour, config, engine };
                 trials.push(trial(format!("{name}::{}::seed-{seed}", flavour.name), move || check.run(seed)));
             }

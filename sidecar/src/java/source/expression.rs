@@ -120,7 +120,7 @@ impl Printer<'_> {
                 self.expression(&operands[0], scope);
                 for (sign, arm) in [" ? ", " : "].iter().zip(&operands[1..]) {
                     self.lines.write(sign);
-                    self.exact(arm, Precedence::Bitwise, scope);
+                    self.exact(arm, scope);
                 }
             }
             Node::New(arguments) => {
@@ -149,10 +149,10 @@ impl Printer<'_> {
     }
 
     /// Where javac would not widen it by itself.
-    fn exact(&mut self, operand: &Expression, least: Precedence, scope: Scope) {
+    pub(super) fn exact(&mut self, operand: &Expression, scope: Scope) {
         match &operand.node {
             Node::Implied(narrow) => self.cast(narrow, &operand.ty, scope),
-            _ => self.operand(operand, least, scope),
+            _ => self.operand(operand, Precedence::Bitwise, scope),
         }
     }
 
@@ -212,11 +212,7 @@ impl Printer<'_> {
                 self.lines.write(", ");
                 self.lines.wrap_if_long();
             }
-            if are_exact {
-                self.exact(argument, Precedence::Loose, scope)
-            } else {
-                self.expression(argument, scope)
-            }
+            if are_exact { self.exact(argument, scope) } else { self.expression(argument, scope) }
         }
         self.lines.write(")");
     }

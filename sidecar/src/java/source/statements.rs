@@ -110,7 +110,9 @@ impl Printer<'_> {
                 }
             }
             Tree::Switch(key, keys, arms) => {
-                self.statement("switch (", key, ") {", scope);
+                self.lines.write("switch (");
+                self.exact(key, scope);
+                self.lines.line(") {");
                 keys.iter().zip(arms).for_each(|(keys, arm)| self.case(keys, arm, scope));
                 self.lines.write("}");
             }
