@@ -2,12 +2,14 @@
 
 #![no_main]
 
+use nestedvm::load::Inputs;
 use nestedvm::package::{Analysis, ClassName, Compression, Layout, Package, Runtime, Settings};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let (settings, runtime) = (Settings::new(ClassName::for_file("fuzz")), Runtime::default());
-    if let Ok(analysis) = Analysis::new(bytes, settings, &runtime, &|_, _, _| ()) {
+    let Ok(inputs) = Inputs::of(bytes) else { return };
+    if let Ok(analysis) = Analysis::new(&inputs, settings, &runtime, &|_, _, _| ()) {
         let layout = Layout { compression: Compression::None, ..Layout::default() };
-        Package::new(analysis, "fuzz", &runtime, &layout).expect("whatever translates can be packaged");
+        Package::new(analysis, &runtime, &layout).expect("whatever translates can be packaged");
     }
 });

@@ -32,6 +32,7 @@ pub struct Config {
     pub big_endian: bool,
     soft_float: bool,
     stripped: bool,
+    pub dynamic: bool,
     flags: Vec<String>,
 }
 
@@ -53,6 +54,7 @@ impl FromStr for Config {
             big_endian: false,
             soft_float: false,
             stripped: false,
+            dynamic: false,
             flags: Vec::new(),
         };
         for word in words {
@@ -62,6 +64,7 @@ impl FromStr for Config {
                 ("soft", Toolchain::Zig) => config.soft_float = true,
                 ("O0" | "O1" | "O2" | "O3" | "Os" | "g", _) => add(&format!("-{word}")),
                 ("stripped", _) => config.stripped = true,
+                ("dynamic", Toolchain::Gcc | Toolchain::Zig) => config.dynamic = true,
                 ("lto", _) => add("-flto"),
                 ("pic", _) => add("-fPIC"),
                 ("nopic", _) => add("-fno-pic"),
@@ -164,10 +167,27 @@ impl Build {
         Self { limit: Some(CpuLimit::seconds(cpu_seconds)), ..self }
     }
 
-    /// A static executable, named after the first source.
+    /// An executable, named after the first source. It is static unless the configuration says `dynamic`.
     pub fn executable(&self) -> Result<PathBuf> {
+        match self.config.toolchain {
+            _ if !self.config.dynamic => self.link("elf", &["-static"]),
+            Toolchain::Zig => self.link("elf", &["-dynamic"]),
+            // Otherwise GCC would make a PIE of code that is not position-independent.
+            _ if self.config.flags.iter().any(|flag| flag == "-fno-pic") => {
+                self.link("elf", &["-no-pie", "-mplt"])
+            }
+            _ => self.link("elf", &[]),
+        }
+    }
+
+    /// A shared library, whose file and `DT_SONAME` are named after the first source: `a.c` gives `a.so`.
+    pub fn shared_library(&self) -> Result<PathBuf> {
+        self.link("so", &["-shared", "-fPIC", &format!("-Wl,-soname,{}.so", self.sources[0].stem())])
+    }
+
+    fn link(&self, suffix: &str, mode: &[&str]) -> Result<PathBuf> {
         let strip: &[&str] = if self.config.stripped { &["-s"] } else { &[] };
-        self.compile("elf", &[&["-static", "-lm"], strip].concat())
+        self.compile(suffix, &[mode, &["-lm"], strip].concat())
     }
 
     pub fn object(&self) -> Result<PathBuf> {

@@ -13,6 +13,9 @@ use crate::{Run, root, sidecar};
 pub const EXAMPLES: [(&str, &Library); 4] =
     [("jpeg", &JPEG), ("freetype", &FREETYPE), ("cab", &MSPACK), ("sqlite", &SQLITE)];
 
+/// The Debian packages that `examples/zlib` expects in its folder `sysroot`.
+pub const ZLIB_PACKAGES: [&str; 2] = ["zlib1g", "libc6"];
+
 /// `nestedvm cc` or `nestedvm c++` in the repository's folder. `compiler` is `zig`, or a CPU for GCC.
 pub fn cc(driver: &str, compiler: &str) -> Result<Command> {
     let path = match compiler {

@@ -13,12 +13,17 @@ use crate::{Invocation, Outcome};
 
 const EI_DATA: usize = 5;
 const ELFDATA2MSB: u8 = 2;
+const LINKER: &[u8] = b"/lib/ld.so.1\0";
 
 /// A command that starts a MIPS executable under `qemu-user`.
 pub fn qemu_command(elf: &Path) -> Result<Command> {
-    let big_endian = fs::read(elf)?.get(EI_DATA) == Some(&ELFDATA2MSB);
-    let mut qemu =
-        Command::new(debian::program(if big_endian { "qemu-mips" } else { "qemu-mipsel" }, &["qemu-user"])?);
+    let bytes = fs::read(elf)?;
+    let cpu = if bytes.get(EI_DATA) == Some(&ELFDATA2MSB) { "mips" } else { "mipsel" };
+    let mut qemu = Command::new(debian::program(&format!("qemu-{cpu}"), &["qemu-user"])?);
+    // The linker's path follows the program headers. Its libraries are those of Debian's cross toolchain.
+    if bytes.windows(LINKER.len()).take(1024).any(|text| text == LINKER) {
+        qemu.args(["-L", &format!("/usr/{cpu}-linux-gnu")]);
+    }
     qemu.arg(elf);
     Ok(qemu)
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::libraries::Library;
-use crate::{Build, Invocation, Jar, Jdk, Outcome, PathText, jar, oracle};
+use crate::{Build, Config, Invocation, Jar, Jdk, Outcome, PathText, jar, oracle};
 
 pub const SUFFIXES: &[&str] = &["c", "cpp", "f90", "S"];
 
@@ -125,13 +125,15 @@ impl Program {
         if jdks.is_empty() {
             jdks.push(Jdk::usual()?);
         }
+        // A dynamic linker starts in the interpreter.
+        let wholly_compiled = self.wholly_compiled && !config.parse::<Config>()?.dynamic;
         for jdk in jdks {
             let place = || format!("{} on {}", elf.display(), jdk.home.display());
             let mut java = jar::java(&jdk);
-            java.args(self.wholly_compiled.then_some("-Dnestedvm.statistics=true"));
+            java.args(wholly_compiled.then_some("-Dnestedvm.statistics=true"));
             let actual = self.invocation.run(java.arg("-jar").arg(&jar.path))?;
             actual.ensure_matches(&expected).with_context(place)?;
-            let statistics = self.wholly_compiled.then_some("interpreted instructions: 0\n");
+            let statistics = wholly_compiled.then_some("interpreted instructions: 0\n");
             for part in self.stderr_parts.iter().map(String::as_str).chain(statistics) {
                 ensure!(actual.stderr.contains(part), "{}: no {part:?} in\n{}", place(), actual.stderr);
             }

@@ -1,6 +1,6 @@
 //! The global symbols of a file, and the patterns that choose exports among them.
 
-use crate::load::{self, Address, Elf, Image};
+use crate::load::{self, Address, Definition, Linked};
 use goblin::elf::section_header::SHN_UNDEF;
 use goblin::elf::sym::{STB_LOCAL, STB_WEAK, STT_FILE, STT_FUNC, STT_OBJECT, STV_HIDDEN, STV_INTERNAL};
 use std::collections::BTreeMap;
@@ -33,7 +33,38 @@ pub struct Global {
 /// By linker name.
 pub type Globals = BTreeMap<String, Global>;
 
-pub fn read(elf: &Elf, image: &Image) -> Result<Globals, load::Error> {
+/// What the runtime calls on a library's behalf.
+const HELPERS: [&str; 3] = ["malloc", "free", "exit"];
+
+/// The input's own globals and imports. Of its libraries', only helpers and those that a pattern names in full.
+pub fn read(linked: &Linked, patterns: &Patterns) -> Result<Globals, load::Error> {
+    let mut globals = in_symbol_table(linked)?;
+    for definition in &linked.definitions {
+        let (name, global) = (&definition.name, Global::from(definition));
+        if definition.owner == linked.inputs.subject {
+            let known = globals.entry(name.clone()).or_insert(global);
+            (known.address, known.hidden) = (global.address, false);
+        } else if HELPERS.contains(&&**name) || patterns.including.contains(&&**name) {
+            globals.entry(name.clone()).or_insert(Global { hidden: true, ..global });
+        }
+    }
+    for import in &linked.imports {
+        let global = Global { address: import.address, kind: Kind::Import, weak: false, hidden: false };
+        globals.insert(import.name.clone(), global);
+    }
+    Ok(globals)
+}
+
+impl From<&Definition> for Global {
+    fn from(definition: &Definition) -> Global {
+        let kind = if definition.is_function { Kind::Function } else { Kind::Variable };
+        Global { address: definition.address, kind, weak: definition.weak, hidden: false }
+    }
+}
+
+fn in_symbol_table(linked: &Linked) -> Result<Globals, load::Error> {
+    let (part, image) = (linked.subject(), &linked.image);
+    let elf = &part.elf;
     let imports = elf.section_index(IMPORTS_SECTION);
     let mut globals = Globals::new();
     // Linkers make hidden symbols local, glibc's `malloc` among them. GNU ld also drops the mark, but
@@ -49,8 +80,10 @@ pub fn read(elf: &Elf, image: &Image) -> Result<Globals, load::Error> {
         if entry.st_shndx == SHN_UNDEF as usize || (entry.st_bind() == STB_LOCAL && !hidden) {
             continue;
         }
-        let address = image.biased(entry.st_value);
+        let address = Address((entry.st_value as u32).wrapping_add(part.bias));
         let kind = match entry.st_type() {
+            // The names of versions, and symbols under their versioned names.
+            _ if entry.st_value == 0 || symbol.name.contains('@') => continue,
             STT_FUNC if Some(entry.st_shndx) == imports => Kind::Import,
             STT_FUNC if image.is_code(address) => Kind::Function,
             STT_OBJECT => Kind::Variable,
@@ -63,10 +96,14 @@ pub fn read(elf: &Elf, image: &Image) -> Result<Globals, load::Error> {
 }
 
 /// The resource behind calls by name: rows of hexadecimal address, space and name.
-pub fn table(globals: &Globals) -> String {
+/// A shared library's has the symbols of the libraries that it needs too, as `dlsym` would.
+pub fn table(globals: &Globals, linked: &Linked) -> String {
+    let needed = linked.definitions.iter().rev().filter(|_| linked.main.is_some());
+    let own = globals.iter().map(|(name, global)| (name, global.address));
+    let rows: BTreeMap<_, _> = needed.map(|it| (&it.name, it.address)).chain(own).collect();
     let mut table = String::new();
-    for (name, global) in globals.iter().filter(|(name, _)| !name.contains(['\n', '\r'])) {
-        let _ = writeln!(table, "{:x} {name}", global.address.0);
+    for (name, address) in rows.iter().filter(|(name, _)| !name.contains(['\n', '\r'])) {
+        let _ = writeln!(table, "{:x} {name}", address.0);
     }
     table
 }

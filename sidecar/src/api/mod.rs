@@ -12,9 +12,9 @@ pub use globals::Kind;
 
 use crate::classfile::LimitError;
 use crate::java::{self, Form, Written};
-use crate::load::{self, Address, Elf, Image};
+use crate::load::{self, Address, Linked};
 use bind::{Classes, Startup};
-use ctype::Interface;
+use ctype::{Function, Interface, Signature, Type};
 use globals::{Globals, Patterns};
 use std::collections::BTreeSet;
 
@@ -28,6 +28,11 @@ pub enum Error {
          `nestedvm cc --library` keeps those that nothing calls; do not strip the file"
     )]
     NoSuchExport(String),
+    #[error(
+        "nothing defines the variable `{0}`, which the library needs, and Java can only supply functions\n  \
+         link the library with one that defines it"
+    )]
+    ImportedVariable(String),
     #[error("the Java API is too large: {0}\n  choose fewer exports with --export")]
     TooLarge(#[from] LimitError),
 }
@@ -58,21 +63,21 @@ pub struct Api {
 
 impl Api {
     /// `class` is the entry class in internal form, and `patterns` are the values of `--export`.
-    pub fn read(elf: &Elf, image: &Image, class: &str, patterns: &[String]) -> Result<Api, Error> {
-        let globals = globals::read(elf, image)?;
+    pub fn read(linked: &Linked, class: &str, patterns: &[String]) -> Result<Api, Error> {
         let patterns = Patterns::new(patterns);
+        let globals = globals::read(linked, &patterns)?;
         let is_idle = |pattern: &&&str| !globals.keys().any(|name| globals::matches(pattern, name));
         if let Some(pattern) = patterns.including.iter().find(is_idle) {
             return Err(Error::NoSuchExport((*pattern).to_owned()));
         }
-        let file = File { image, class, globals, patterns, soft_float: elf.abi.float == "soft" };
+        let file = File { linked, class, globals, patterns };
 
         // A program runs just as well without types, so only what was asked for by name must succeed.
-        let sections = elf.debug_sections();
-        let obstacle = match dwarf::read(sections.dwarf(), image, &file.globals, &file.patterns) {
+        let sections = linked.subject().elf.debug_sections();
+        let obstacle = match dwarf::read(sections.dwarf(), linked, &file.globals, &file.patterns) {
             Err(damage) => format!("its debug information cannot be read: {damage}"),
             Ok(interface) => match file.api(interface) {
-                Err(error) if file.patterns.including.is_empty() => error.to_string(),
+                Err(error @ Error::TooLarge(_)) if file.patterns.including.is_empty() => error.to_string(),
                 result => return result,
             },
         };
@@ -132,17 +137,21 @@ impl Api {
 
 /// What is known of a file without its debug information.
 struct File<'a> {
-    image: &'a Image,
+    linked: &'a Linked<'a>,
     class: &'a str,
     globals: Globals,
     patterns: Patterns<'a>,
-    soft_float: bool,
 }
 
 impl File<'_> {
     fn api(&self, mut interface: Interface) -> Result<Api, Error> {
+        let is_import = |address| self.linked.imports.iter().any(|import| import.address == address);
+        if let Some(variable) = interface.variables.iter().find(|variable| is_import(variable.address)) {
+            return Err(Error::ImportedVariable(variable.name.clone()));
+        }
+        let mut warnings = Vec::from_iter(self.add_raw_imports(&mut interface));
         let mut exports = self.exports(&interface);
-        let mut warnings = drop_untypable(&mut interface);
+        warnings.extend(drop_untypable(&mut interface));
         let startup = self.startup();
         let classes = bind::classes(self.class, &interface, startup.as_ref());
         for export in &mut exports {
@@ -150,14 +159,21 @@ impl File<'_> {
         }
 
         // `nestedvm cc --library` supplies a weak main. Nobody asked a plain program for an API.
-        if self.patterns.including.is_empty() && !self.globals.get("main").is_some_and(|main| main.weak) {
+        let is_library = self.is_shared() || self.globals.get("main").is_some_and(|main| main.weak);
+        if self.patterns.including.is_empty() && !is_library {
             warnings.clear();
-        } else if exports.iter().all(|export| export.declaration.is_none()) {
-            warnings.push(
-                "no export has C debug information, so Java can only call by name\n  \
-                 compile every file with `nestedvm cc --library`, or with -g"
-                    .to_owned(),
-            );
+        } else if exports
+            .iter()
+            .all(|export| export.declaration.is_none() || is_import(Address(export.address)))
+        {
+            let remedy = if self.is_shared() {
+                "compile it with -g, or name its separate debug information with --debug-file"
+            } else {
+                "compile every file with `nestedvm cc --library`, or with -g"
+            };
+            warnings.push(format!(
+                "no export has C debug information, so Java can only call by name\n  {remedy}"
+            ));
         }
         let untyped =
             exports.iter().filter(|export| export.kind == Kind::Import && export.java_name.is_none());
@@ -173,10 +189,41 @@ impl File<'_> {
         files.extend(java::bytecode::class_files(&classes.launcher)?);
         let mut helpers = Vec::new();
         if let Some(startup) = startup {
-            files.push((format!("{}.symbols", self.class), globals::table(&self.globals).into_bytes()));
-            helpers.extend(startup.functions[1..].iter().filter(|address| self.image.is_code(**address)));
+            files.push((
+                format!("{}.symbols", self.class),
+                globals::table(&self.globals, self.linked).into_bytes(),
+            ));
+            helpers
+                .extend(startup.functions[1..].iter().filter(|address| self.linked.image.is_code(**address)));
         }
         Ok(Api { classes, files, exports, helpers, warnings })
+    }
+
+    fn is_shared(&self) -> bool {
+        self.linked.main.is_some()
+    }
+
+    /// Gives the imports that no debug information declares the four argument registers. Returns a warning.
+    fn add_raw_imports(&self, interface: &mut Interface) -> Option<String> {
+        let typed: BTreeSet<Address> = interface.imports.iter().map(|import| import.address).collect();
+        let raw: Vec<_> =
+            self.linked.imports.iter().filter(|import| !typed.contains(&import.address)).collect();
+        let int = Type::Integer { bytes: 4, signed: true };
+        interface.imports.extend(raw.iter().map(|import| Function {
+            name: import.name.clone(),
+            declaration: format!("int {}(int, int, int, int)", import.name),
+            address: import.address,
+            signature: Signature { parameters: vec![int.clone(); 4], variadic: false, result: int.clone() },
+            parameter_names: ["a0", "a1", "a2", "a3"].map(String::from).into(),
+        }));
+        let names: Vec<_> = raw.iter().map(|import| format!("`{}`", import.name.escape_debug())).collect();
+        (!names.is_empty()).then(|| {
+            format!(
+                "no debug information declares the imports {}, so Java implements each as a function of four words\n  \
+                 for their C types, build with GCC and -O -g, or declare them with NESTEDVM_IMPORT",
+                names.join(", ")
+            )
+        })
     }
 
     /// What the debug information describes, and what patterns and the imports section add to that.
@@ -199,7 +246,9 @@ impl File<'_> {
             .extend(variables.map(|it| export(&it.name, Kind::Variable, it.address, Some(&it.declaration))));
         let described: BTreeSet<u32> = exports.iter().map(|export| export.address).collect();
         for (name, global) in &self.globals {
-            if (global.kind == Kind::Import || self.patterns.request(name))
+            // A shared library says itself what it exports.
+            let is_public = self.is_shared() && self.patterns.admit(name, global);
+            if (global.kind == Kind::Import || is_public || self.patterns.request(name))
                 && !described.contains(&global.address.0)
             {
                 exports.push(export(name, global.kind, global.address, None));
@@ -215,8 +264,9 @@ impl File<'_> {
             |name: &str| self.globals.get(name).filter(|it| it.kind == Kind::Function).map(|it| it.address);
         let [malloc, free] =
             find("malloc").zip(find("free")).map_or(Default::default(), <[Address; 2]>::from);
-        let functions = [find("main")?, malloc, free, find("exit").unwrap_or_default()];
-        Some(Startup { soft_float: self.soft_float, functions })
+        let functions =
+            [self.linked.main.or_else(|| find("main"))?, malloc, free, find("exit").unwrap_or_default()];
+        Some(Startup { soft_float: self.linked.elf.abi.float == "soft", functions })
     }
 }
 

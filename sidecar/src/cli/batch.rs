@@ -4,7 +4,8 @@ use super::report::{self, Failure, Reporter, Result};
 use super::source::{self, Source};
 use super::translate::{Delivery, Output, deliver};
 use clap::{Parser, ValueHint};
-use nestedvm::package::{Emit, Layout};
+use nestedvm::load::File;
+use nestedvm::package::{Emit, Layout, sha256};
 use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -23,11 +24,14 @@ Example:
 #[command(override_usage = USAGE, after_help = HELP)]
 pub struct Arguments {
     /// The folder to write to
-    #[arg(long, value_name = "FOLDER", value_hint = ValueHint::DirPath)]
-    output_dir: PathBuf,
+    #[arg(long, value_name = "FOLDER", value_hint = ValueHint::DirPath, required_unless_present = "list_inputs")]
+    output_dir: Option<PathBuf>,
     /// Leave the runtime out of the jars
     #[arg(long)]
     no_runtime: bool,
+    /// Translate nothing, and print the SHA-256 and path of each file that would be read
+    #[arg(long)]
+    list_inputs: bool,
     #[command(flatten)]
     pub reporting: report::Arguments,
 }
@@ -35,7 +39,7 @@ pub struct Arguments {
 #[derive(Parser)]
 #[command(name = "nestedvm batch", no_binary_name = true, override_usage = USAGE)]
 struct SourceArguments {
-    /// A static MIPS Linux executable
+    /// A MIPS Linux executable or shared library
     #[arg(long, value_name = "INPUT")]
     source: PathBuf,
     #[arg(long, value_enum, default_value_t)]
@@ -58,14 +62,19 @@ fn starts_source(argument: &OsString) -> bool {
 pub fn execute(arguments: &Arguments, sources: &[OsString], reporter: &Reporter) -> Result<()> {
     let sources: Vec<_> =
         sources.chunk_by(|_, next| !starts_source(next)).map(SourceArguments::parse_from).collect();
+    let Some(output_dir) = arguments.output_dir.as_ref().filter(|_| !arguments.list_inputs) else {
+        return sources.iter().try_for_each(list_inputs);
+    };
     let layout = Layout { bundle_runtime: !arguments.no_runtime, ..Layout::default() };
     let mut deliveries = Vec::new();
     for SourceArguments { source, emit, options } in &sources {
-        let package = Source::read(source, options)?.emitting(*emit).package(&layout, reporter)?;
-        let file = |suffix| arguments.output_dir.join(format!("{}{suffix}", package.manifest.entry_class));
+        let found = Source::read(source, options)?.emitting(*emit);
+        let package = found.package(&layout, reporter)?;
+        let file = |suffix| output_dir.join(format!("{}{suffix}", package.manifest.entry_class));
         let sources_jar = Some(file("-sources.jar"));
         deliveries.push(Delivery {
             input: source,
+            read: found.paths(),
             output: Output::Jar(file(".jar")),
             manifest: Some(file(".json")),
             sources_jar,
@@ -74,6 +83,11 @@ pub fn execute(arguments: &Arguments, sources: &[OsString], reporter: &Reporter)
     }
     refuse_clashes(&deliveries)?;
     deliver(deliveries, reporter)
+}
+
+fn list_inputs(SourceArguments { source, options, .. }: &SourceArguments) -> Result<()> {
+    let line = |file: &File| format!("{}  {}\n", sha256(&[&file.bytes]), file.path.display());
+    super::print(Source::read(source, options)?.inputs.files().map(line).collect::<String>().as_bytes())
 }
 
 /// Case is ignored, since the classes may be unpacked on a file system that ignores it.

@@ -76,7 +76,12 @@ fn key(source: &Source, layout: &Layout) -> io::Result<String> {
         executable.modified()?,
         source.settings
     );
-    Ok(sha256(&[context.as_bytes(), &source.bytes]))
+    let places: Vec<_> =
+        source.inputs.objects.iter().map(|it| (it.role, &it.names, &it.path_end, it.is_searched)).collect();
+    let files = source.inputs.files().map(|file| &file.bytes[..]);
+    let shape =
+        format!("{places:?} {:?}\0", source.inputs.files().map(|file| file.bytes.len()).collect::<Vec<_>>());
+    Ok(sha256(&[context.as_bytes(), shape.as_bytes()].into_iter().chain(files).collect::<Vec<_>>()))
 }
 
 /// Reads a jar, checks the sum of each entry, and marks it as used.

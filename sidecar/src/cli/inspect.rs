@@ -4,6 +4,7 @@ use super::report::{Reporter, Result};
 use super::source::{self, Source};
 use clap::ValueHint;
 use nestedvm::api::Export;
+use nestedvm::load::{Linkage, Linked};
 use nestedvm::package::{Analysis, Statistics, Support, Syscall, demangle};
 use serde::Serialize;
 use std::fmt;
@@ -18,7 +19,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
-    /// A static MIPS Linux executable
+    /// A MIPS Linux executable or shared library
     #[arg(value_hint = ValueHint::FilePath)]
     input: PathBuf,
     /// Print one JSON object
@@ -35,6 +36,8 @@ pub struct Arguments {
 #[serde(rename_all = "camelCase")]
 struct Report<'a> {
     abi: Abi,
+    /// The paths of the libraries that are translated with it.
+    libraries: Vec<String>,
     entry_point: u32,
     entry_class: String,
     statistics: Statistics,
@@ -55,6 +58,7 @@ struct Abi {
     float: &'static str,
     nan2008: bool,
     position_independent: bool,
+    linkage: &'static str,
 }
 
 #[derive(Serialize)]
@@ -83,7 +87,8 @@ pub fn execute(arguments: &Arguments, reporter: &Reporter) -> Result<()> {
 
 impl<'a> Report<'a> {
     fn new(analysis: &'a Analysis) -> Report<'a> {
-        let Analysis { elf, image, translation, .. } = analysis;
+        let Analysis { linked: Linked { elf, image, inputs, .. }, translation, .. } = analysis;
+        let libraries = inputs.objects[inputs.subject + 1..].iter();
         let functions = translation.functions.iter().map(|function| Function {
             name: &function.name,
             address: function.address.0,
@@ -98,7 +103,13 @@ impl<'a> Report<'a> {
                 float: elf.abi.float,
                 nan2008: elf.abi.nan2008,
                 position_independent: elf.is_position_independent(),
+                linkage: match elf.linkage() {
+                    Linkage::Static => "static",
+                    Linkage::Dynamic => "dynamic",
+                    Linkage::Shared => "shared library",
+                },
             },
+            libraries: libraries.map(|library| library.file.path.display().to_string()).collect(),
             entry_point: image.entry.0,
             entry_class: analysis.settings.class.to_string(),
             statistics: Statistics::of(translation),
@@ -115,11 +126,11 @@ impl<'a> Report<'a> {
 impl fmt::Display for Report<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Report { abi, statistics, .. } = self;
-        let linkage = if abi.position_independent { "static PIE" } else { "static" };
+        let pie = if abi.position_independent && abi.linkage != "shared library" { " PIE" } else { "" };
         writeln!(
             f,
-            "ABI          {}, {}, {}-endian, {linkage}",
-            abi.name, abi.instruction_set, abi.byte_order
+            "ABI          {}, {}, {}-endian, {}{pie}",
+            abi.name, abi.instruction_set, abi.byte_order, abi.linkage
         )?;
         writeln!(
             f,
@@ -134,6 +145,11 @@ impl fmt::Display for Report<'_> {
             "Code         {} instructions in {} methods, the largest of {} bytes",
             statistics.instructions, statistics.methods, statistics.largest_method
         )?;
+
+        if !self.libraries.is_empty() {
+            writeln!(f, "\nLibraries ({})", self.libraries.len())?;
+            self.libraries.iter().try_for_each(|path| writeln!(f, "  {}", path.escape_debug()))?;
+        }
 
         writeln!(f, "\nExports ({})", self.exports.len())?;
         for Export { name, address, declaration, .. } in self.exports {

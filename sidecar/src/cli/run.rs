@@ -19,7 +19,7 @@ The JVM is the one in JAVA_HOME, or else `java` on PATH. NESTEDVM_CACHE_DIR move
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
-    /// A static MIPS Linux executable
+    /// A MIPS Linux executable
     #[arg(value_hint = ValueHint::FilePath)]
     input: PathBuf,
     /// The program's arguments

@@ -2,9 +2,10 @@
 
 use super::report::{Failure, Reporter, Result};
 use crate::RUNTIME;
-use nestedvm::load;
+use clap::ValueHint;
+use nestedvm::load::{File, Inputs, Search};
 use nestedvm::package::{Analysis, ClassName, Emit, Layout, Package, Settings};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 #[derive(clap::Args)]
@@ -22,25 +23,50 @@ pub struct Options {
     /// Leave C files and lines out of stack traces, for a smaller jar
     #[arg(long)]
     no_line_numbers: bool,
+    /// The root under which shared libraries are found [default: an installed cross toolchain]
+    #[arg(long, value_name = "FOLDER", value_hint = ValueHint::DirPath)]
+    sysroot: Option<PathBuf>,
+    /// Look for shared libraries in this folder first (repeatable)
+    #[arg(short = 'L', long, value_name = "FOLDER", value_hint = ValueHint::DirPath)]
+    library_path: Vec<PathBuf>,
+    /// Also translate this library, by name or path, for the program to open with dlopen (repeatable)
+    #[arg(long, value_name = "LIBRARY", value_hint = ValueHint::FilePath)]
+    dlopen: Vec<String>,
+    /// The input's separate debug information [default: found by build id or debug link]
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    debug_file: Option<PathBuf>,
 }
 
 pub struct Source<'a> {
     pub path: &'a Path,
-    pub bytes: Vec<u8>,
+    pub inputs: Inputs,
     pub settings: Settings,
 }
 
 impl<'a> Source<'a> {
     pub fn read(path: &'a Path, options: &Options) -> Result<Source<'a>> {
+        let search = Search {
+            sysroot: options.sysroot.clone(),
+            library_path: options.library_path.clone(),
+            dlopen: options.dlopen.clone(),
+            debug_file: options.debug_file.clone(),
+        };
+        let inputs = File::read(path, &search).and_then(|file| Inputs::gather(file, &search));
+        let inputs = inputs.map_err(Failure::at(path))?;
         let settings = Settings {
-            class: options.class.clone().unwrap_or_else(|| ClassName::for_file(&file_name(path))),
+            class: options.class.clone().unwrap_or_else(|| ClassName::for_file(&inputs.input().name())),
             emit: Emit::default(),
             exports: options.exports.clone(),
             faithful_frames: options.faithful_frames,
             line_numbers: !options.no_line_numbers,
             list: None,
         };
-        Ok(Source { path, bytes: load::read(path).map_err(Failure::at(path))?, settings })
+        Ok(Source { path, inputs, settings })
+    }
+
+    /// The paths of the files that were read.
+    pub fn paths(&self) -> Vec<PathBuf> {
+        self.inputs.files().map(|file| file.path.clone()).collect()
     }
 
     pub fn emitting(mut self, emit: Emit) -> Self {
@@ -50,7 +76,7 @@ impl<'a> Source<'a> {
 
     pub fn analyse(&self, reporter: &Reporter) -> Result<Analysis<'_>> {
         let analysis = reporter
-            .with_progress(|progress| Analysis::new(&self.bytes, self.settings.clone(), &RUNTIME, progress));
+            .with_progress(|progress| Analysis::new(&self.inputs, self.settings.clone(), &RUNTIME, progress));
         let analysis = analysis.map_err(Failure::at(self.path))?;
         analysis.translation.timings.iter().for_each(|(phase, time)| reporter.timing(phase, *time));
         Ok(analysis)
@@ -59,12 +85,8 @@ impl<'a> Source<'a> {
     pub fn package(&self, layout: &Layout, reporter: &Reporter) -> Result<Package> {
         let analysis = self.analyse(reporter)?;
         let started = Instant::now();
-        let package = Package::new(analysis, &file_name(self.path), &RUNTIME, layout);
+        let package = Package::new(analysis, &RUNTIME, layout);
         reporter.timing("package", started.elapsed());
         package.map_err(Failure::at(self.path))
     }
-}
-
-fn file_name(path: &Path) -> String {
-    path.file_name().unwrap_or_default().display().to_string()
 }

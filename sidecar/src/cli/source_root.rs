@@ -8,7 +8,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 /// What one translation may have beside its classes, and the next not.
-const OPTIONAL_RESOURCES: [&str; 2] = ["frames", "symbols"];
+const OPTIONAL_RESOURCES: [&str; 3] = ["frames", "symbols", "libraries"];
 
 /// Replaces and removes only what was generated for the same entry class, which a file's first line tells.
 pub fn stage(outputs: &mut Outputs, root: &Path, package: &Package) -> Result<()> {
@@ -37,7 +37,9 @@ pub fn stage(outputs: &mut Outputs, root: &Path, package: &Package) -> Result<()
     }
     earlier.retain(|path| is_generated_name(path, &stem));
     let resources = OPTIONAL_RESOURCES.map(|extension| root.join(format!("{stem}.{extension}")));
-    earlier.extend(resources.into_iter().filter(|path| has_earlier && path.is_file()));
+    let libraries =
+        (1..).map(|number| root.join(format!("{stem}.library{number}"))).take_while(|path| path.is_file());
+    earlier.extend(resources.into_iter().chain(libraries).filter(|path| has_earlier && path.is_file()));
     earlier.sort_by_key(|path| *path != keystone);
     for path in
         earlier.into_iter().filter(|path| *path == keystone || files.iter().all(|file| file.0 != *path))

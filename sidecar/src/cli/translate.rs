@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 const EXAMPLES: &str = "\
 Examples:
   nestedvm translate lua.elf -o lua.jar
+  nestedvm translate usr/bin/lua5.4 --sysroot . -o lua.jar
   nestedvm translate lib.elf -o codec.jar --class com.acme.Codec --manifest codec.json
   nestedvm translate lib.elf -o codec.jar --no-runtime --artifact com.acme:codec:1.0
   nestedvm translate lib.elf --emit java -o src/generated";
@@ -19,7 +20,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
-    /// A static MIPS Linux executable
+    /// A MIPS Linux executable or shared library
     #[arg(value_hint = ValueHint::FilePath)]
     input: PathBuf,
     /// The jar to write, or with --emit java the folder
@@ -54,6 +55,8 @@ pub enum Output {
 /// A translated input, and where its files go.
 pub struct Delivery<'a> {
     pub input: &'a Path,
+    /// The input, its libraries and its debug file.
+    pub read: Vec<PathBuf>,
     pub package: Package,
     pub output: Output,
     pub manifest: Option<PathBuf>,
@@ -71,9 +74,11 @@ pub fn execute(arguments: &Arguments, reporter: &Reporter) -> Result<()> {
         coordinates: arguments.artifact.clone(),
         ..Layout::default()
     };
+    let source = Source::read(input, &arguments.source)?.emitting(*emit);
     let delivery = Delivery {
         input,
-        package: Source::read(input, &arguments.source)?.emitting(*emit).package(&layout, reporter)?,
+        read: source.paths(),
+        package: source.package(&layout, reporter)?,
         output: if *emit == Emit::Java { Output::SourceRoot } else { Output::Jar }(output.clone()),
         manifest: arguments.manifest.clone(),
         sources_jar: arguments.sources_jar.clone(),
@@ -83,9 +88,10 @@ pub fn execute(arguments: &Arguments, reporter: &Reporter) -> Result<()> {
 
 /// Writes all the files or none, then reports them.
 pub fn deliver(deliveries: Vec<Delivery>, reporter: &Reporter) -> Result<()> {
-    let mut outputs = Outputs::apart_from(deliveries.iter().map(|delivery| delivery.input));
+    let mut outputs =
+        Outputs::apart_from(deliveries.iter().flat_map(|delivery| &delivery.read).map(PathBuf::as_path));
     let mut written = Vec::new();
-    for Delivery { input, package, output, manifest, sources_jar } in deliveries {
+    for Delivery { input, package, output, manifest, sources_jar, .. } in deliveries {
         if let Some(path) = &sources_jar {
             outputs.stage(path, package.sources_jar().map_err(Failure::at(path))?)?;
         }

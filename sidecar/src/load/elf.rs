@@ -1,5 +1,6 @@
 //! A view of a 32-bit MIPS ELF file whose segments and sections are known to lie inside it.
 
+use super::dynamic::{Dynamic, text_at};
 use super::{Abi, Error, foreign};
 use gimli::{Endianity, RunTimeEndian};
 use goblin::container::{Container, Ctx, Endian};
@@ -9,11 +10,11 @@ use goblin::elf::section_header::{SHT_DYNSYM, SHT_NOBITS, SHT_NULL, SHT_SYMTAB, 
 use goblin::elf::sym::Sym;
 use std::borrow::Cow;
 
-const PT_MIPS_ABIFLAGS: u32 = 0x7000_0003;
+pub(super) const PT_MIPS_ABIFLAGS: u32 = 0x7000_0003;
 const HEADER_BYTES: usize = 52;
 const PROGRAM_HEADER_BYTES: u64 = 32;
 const SECTION_HEADER_BYTES: u64 = 40;
-const SYMBOL_BYTES: usize = 16;
+pub(super) const SYMBOL_BYTES: usize = 16;
 
 /// An entry of the symbol table. Its value lacks the load bias.
 #[derive(Debug)]
@@ -31,17 +32,27 @@ pub struct Elf<'a> {
     pub(super) endian: RunTimeEndian,
     pub(super) segments: Vec<ProgramHeader>,
     pub(super) sections: Vec<SectionHeader>,
+    pub(super) dynamic: Dynamic,
 }
 
 impl<'a> Elf<'a> {
     /// Accepts linked o32 files for the supported instruction sets.
     pub fn parse(bytes: &'a [u8]) -> Result<Elf<'a>, Error> {
+        Elf::parse_parts(bytes, true)
+    }
+
+    /// A separate debug file describes segments that it does not hold.
+    pub(super) fn parse_debug_file(bytes: &'a [u8]) -> Result<Elf<'a>, Error> {
+        Elf::parse_parts(bytes, false)
+    }
+
+    fn parse_parts(bytes: &'a [u8], with_segments: bool) -> Result<Elf<'a>, Error> {
         let header = parse_header(bytes)?;
         let little = header.e_ident[header::EI_DATA] == header::ELFDATA2LSB;
         let endian = if little { RunTimeEndian::Little } else { RunTimeEndian::Big };
         let context = context(endian);
 
-        let count = u64::from(header.e_phnum);
+        let count = if with_segments { u64::from(header.e_phnum) } else { 0 };
         require(bytes, header.e_phoff, count * PROGRAM_HEADER_BYTES, "its program headers")?;
         if u64::from(header.e_phentsize) != PROGRAM_HEADER_BYTES {
             return Err(Error::damaged("its program headers have the wrong size"));
@@ -66,7 +77,8 @@ impl<'a> Elf<'a> {
         let abiflags = segments.iter().find(|segment| segment.p_type == PT_MIPS_ABIFLAGS);
         let abiflags = abiflags.and_then(|segment| bytes.get(segment.file_range())).unwrap_or_default();
         let abi = Abi::check(header.e_flags, abiflags, endian)?;
-        Ok(Elf { abi, bytes, header, endian, segments, sections })
+        let elf = Elf { abi, bytes, header, endian, segments, sections, dynamic: Dynamic::default() };
+        Ok(Elf { dynamic: Dynamic::read(&elf), ..elf })
     }
 
     pub fn is_position_independent(&self) -> bool {
@@ -87,24 +99,38 @@ impl<'a> Elf<'a> {
     pub fn symbols(&self) -> Result<Vec<ElfSymbol<'a>>, Error> {
         let of_type = |kind| self.sections.iter().find(|section| section.sh_type == kind);
         let Some(table) = of_type(SHT_SYMTAB).or_else(|| of_type(SHT_DYNSYM)) else { return Ok(Vec::new()) };
-        let (entries, names) = (self.section_bytes(table), self.linked_bytes(table.sh_link));
+        self.named_symbols(self.section_bytes(table), self.linked_bytes(table.sh_link))
+    }
+
+    pub(super) fn named_symbols(&self, entries: &[u8], names: &'a [u8]) -> Result<Vec<ElfSymbol<'a>>, Error> {
         let entries = Sym::parse(entries, 0, entries.len() / SYMBOL_BYTES, context(self.endian));
         // Names may share their tails, so a damaged table could name far more text than the file holds.
         let mut budget = self.bytes.len().saturating_mul(4);
         let named = |entry: Sym| {
-            let name = names.get(entry.st_name..).and_then(|rest| rest.split(|byte| *byte == 0).next());
+            let name = text_at(names, entry.st_name);
             let name = name.ok_or_else(|| Error::damaged("a symbol's name is outside the string table"))?;
             budget = budget.checked_sub(name.len()).ok_or_else(|| Error::damaged("its symbols overlap"))?;
-            Ok(ElfSymbol { name: String::from_utf8_lossy(name), entry })
+            Ok(ElfSymbol { name, entry })
         };
         entries.map_err(Error::damaged)?.into_iter().map(named).collect()
     }
 
     /// What Linux reads of the file, as a valid ELF file without sections.
-    pub fn loadable_part(&self) -> Vec<u8> {
+    pub(super) fn loadable_part(&self) -> Vec<u8> {
+        self.loadable_part_with(|_| None)
+    }
+
+    /// The same, with new contents for some segments.
+    pub(super) fn loadable_part_with<'b>(
+        &self,
+        contents: impl Fn(&ProgramHeader) -> Option<&'b [u8]>,
+    ) -> Vec<u8> {
         let headers_end = self.header.e_phoff + self.segments.len() as u64 * PROGRAM_HEADER_BYTES;
         let ends = self.loads().filter(|load| load.p_filesz != 0).map(|load| load.file_range().end);
         let mut part = self.bytes[..ends.fold(HEADER_BYTES.max(headers_end as usize), usize::max)].to_vec();
+        for load in self.loads().filter(|load| load.p_filesz != 0) {
+            contents(load).inspect(|bytes| part[load.file_range()].copy_from_slice(bytes));
+        }
         part[32..36].fill(0); // e_shoff
         part[46..52].fill(0); // e_shentsize, e_shnum, e_shstrndx
         part

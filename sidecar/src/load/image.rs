@@ -52,14 +52,23 @@ pub struct LandingPad {
     pub pad: Address,
 }
 
-/// Every address here includes `load_bias`, and every list is sorted by address.
+/// A shared library's place in an image.
+#[derive(Debug)]
+pub struct Library {
+    pub span: Range<Address>,
+    pub gp: Option<Address>,
+    /// `dlopen` loads it, and may leave its calls to be bound when they are first made.
+    pub is_late: bool,
+}
+
+/// Every address here includes its file's load bias, and every list is sorted by address.
 #[derive(Debug, Default)]
 pub struct Image {
     pub big_endian: bool,
     /// Arithmetic yields IEEE 754-2008 NaNs, not the legacy MIPS ones.
     pub nan2008: bool,
     pub entry: Address,
-    /// What a position-independent file's addresses are moved by; otherwise zero.
+    /// What a position-independent program's addresses are moved by; otherwise zero.
     pub load_bias: u32,
     /// The lowest mapped page: index zero of guest memory. Never zero, so null stays outside.
     pub base: Address,
@@ -69,12 +78,17 @@ pub struct Image {
     pub code: Vec<Range<Address>>,
     /// Where to look for code pointers: initialised data, less the GOT and the unwind tables.
     pub data: Vec<Range<Address>>,
+    /// Pieces of libraries' data whose code pointers count only if something points into the piece.
+    pub optional_data: Vec<Range<Address>>,
+    /// Functions and data that the dynamic linker uses or finds by name. Not sorted.
+    pub roots: Vec<Address>,
     /// Data that is meant to be constant after relocation, in a writable segment.
     pub relro: Vec<Range<Address>>,
-    /// The global offset table, whose words never change after relocation.
-    pub got: Range<Address>,
-    /// The value of `_gp`.
+    /// The words of global offset tables that are known, and never change after relocation.
+    pub got: Vec<Range<Address>>,
+    /// The program's value of `_gp`.
     pub gp: Option<Address>,
+    pub libraries: Vec<Library>,
     /// Aliases share an address; the best-known name comes first.
     pub symbols: Vec<Symbol>,
     /// Function starts that `.eh_frame` and `.pdr` list, which survive stripping.
@@ -100,19 +114,27 @@ impl Image {
 
     /// Whether the byte at `address` keeps its initial value for the whole run.
     pub fn is_constant(&self, address: Address) -> bool {
-        self.got.contains(&address) || self.bytes_at(address).is_some_and(|(_, segment)| !segment.writable)
+        self.constant_bytes(address).is_some()
     }
 
     /// The bytes from `address` on that keep their initial values.
     pub fn constant_bytes(&self, address: Address) -> Option<&[u8]> {
-        let (bytes, segment) = self.bytes_at(address).filter(|_| self.is_constant(address))?;
-        if segment.writable { bytes.get(..(self.got.end.0 - address.0) as usize) } else { Some(bytes) }
+        let (bytes, segment) = self.bytes_at(address)?;
+        if !segment.writable {
+            return Some(bytes);
+        }
+        bytes.get(..(self.got[range_at(&self.got, address)?].end.0 - address.0) as usize)
+    }
+
+    /// The global pointer of the file that holds `address`.
+    pub fn gp_at(&self, address: Address) -> Option<Address> {
+        let after = self.libraries.partition_point(|library| library.span.start <= address);
+        self.libraries[..after].last().map_or(self.gp, |library| library.gp)
     }
 
     /// Whether an instruction can start at `address`.
     pub fn is_code(&self, address: Address) -> bool {
-        let after = self.code.partition_point(|range| range.start <= address);
-        address.0.is_multiple_of(4) && self.code[..after].last().is_some_and(|range| range.contains(&address))
+        address.0.is_multiple_of(4) && range_at(&self.code, address).is_some()
     }
 
     /// The names of the function that starts at `address`.
@@ -120,4 +142,10 @@ impl Image {
         let rest = &self.symbols[self.symbols.partition_point(|symbol| symbol.address < address)..];
         &rest[..rest.partition_point(|symbol| symbol.address == address)]
     }
+}
+
+/// The index of the range that holds `address`, in a sorted list.
+pub fn range_at(ranges: &[Range<Address>], address: Address) -> Option<usize> {
+    let index = ranges.partition_point(|range| range.start <= address).checked_sub(1)?;
+    ranges[index].contains(&address).then_some(index)
 }

@@ -1,7 +1,7 @@
 //! Tells code, data and the GOT apart: by the section headers, or else by the segments and the code itself.
 
 use super::elf::has_contents;
-use super::relocate::Dynamic;
+use super::relocate;
 use super::{Address, Elf, ElfSymbol, Error, Image, MAX_CODE_BYTES};
 use goblin::elf::program_header::{PT_GNU_RELRO, ProgramHeader};
 use goblin::elf::section_header::{
@@ -24,20 +24,24 @@ const RELRO_SECTIONS: [&str; 6] =
 
 type Ranges = Vec<Range<Address>>;
 
-pub fn code(elf: &Elf, image: &Image) -> Result<Ranges, Error> {
-    let mut code = sections(elf, image, SectionHeader::is_executable);
-    if code.is_empty() {
-        let executable = elf.loads().filter(|load| load.is_executable());
-        code = merged(executable.map(|load| code_in_segment(elf, image, load)));
+pub fn code(elf: &Elf, image: &Image) -> Ranges {
+    let code = sections(elf, image, SectionHeader::is_executable);
+    if !code.is_empty() {
+        return code;
     }
-    if !image.entry.0.is_multiple_of(4) || !code.iter().any(|range| range.contains(&image.entry)) {
+    let executable = elf.loads().filter(|load| load.is_executable());
+    merged(executable.map(|load| code_in_segment(elf, image, load)))
+}
+
+pub fn check_code(image: &Image) -> Result<(), Error> {
+    if !image.is_code(image.entry) {
         return Err(Error::Damaged(format!("there is no code at its entry point, {}", image.entry)));
     }
-    if code.iter().map(|range| range.end.0 - range.start.0).sum::<u32>() > MAX_CODE_BYTES {
+    if image.code.iter().map(|range| range.end.0 - range.start.0).sum::<u32>() > MAX_CODE_BYTES {
         let remedy = "link with -Wl,--gc-sections, or split the program";
         return Err(Error::TooLarge { what: "the machine code", limit: MAX_CODE_BYTES.into(), remedy });
     }
-    Ok(code)
+    Ok(())
 }
 
 /// GNU ld puts the headers before the code and the constants after it, all in one segment. Its last code
@@ -61,11 +65,11 @@ pub fn gp(elf: &Elf, symbols: &[ElfSymbol], image: &Image) -> Option<Address> {
     symbol.or_else(reginfo).filter(|gp| *gp != 0).or_else(by_got).map(|gp| image.biased(gp))
 }
 
-pub fn got(elf: &Elf, dynamic: &Dynamic, image: &Image) -> Range<Address> {
+pub fn got(elf: &Elf, image: &Image) -> Option<Range<Address>> {
     if !elf.sections.is_empty() {
-        return section(elf, image, ".got").unwrap_or_default();
+        return section(elf, image, ".got");
     }
-    dynamic.local_got(image).or_else(|| got_used_by_calls(elf, image)).unwrap_or_default()
+    relocate::local_got(elf, image).or_else(|| got_used_by_calls(elf, image))
 }
 
 /// Small variables follow the GOT, so only the slots up to the last that a call loads are surely constant.
@@ -103,7 +107,7 @@ pub fn data(elf: &Elf, image: &Image, eh_frame: Range<Address>) -> Ranges {
         })
     };
     let unwind = UNWIND_SECTIONS.iter().filter_map(|name| section(elf, image, name));
-    let holes = merged(unwind.chain(image.code.iter().cloned()).chain([image.got.clone(), eh_frame]));
+    let holes = merged(unwind.chain(image.code.iter().chain(&image.got).cloned()).chain([eh_frame]));
     without(&candidates, &holes)
 }
 
@@ -127,7 +131,7 @@ fn file_backed(image: &Image, address: u64, size: u64) -> Range<Address> {
 }
 
 /// Sorts and joins overlapping ranges. Neighbours stay apart, since they may lie in different segments.
-fn merged(ranges: impl Iterator<Item = Range<Address>>) -> Ranges {
+pub fn merged(ranges: impl Iterator<Item = Range<Address>>) -> Ranges {
     let mut ranges: Ranges = ranges.filter(|range| !range.is_empty()).collect();
     ranges.sort_by_key(|range| range.start);
     ranges.dedup_by(|next, last| {
@@ -141,7 +145,7 @@ fn merged(ranges: impl Iterator<Item = Range<Address>>) -> Ranges {
 }
 
 /// Both lists are sorted and free of overlaps.
-fn without(ranges: &[Range<Address>], holes: &[Range<Address>]) -> Ranges {
+pub fn without(ranges: &[Range<Address>], holes: &[Range<Address>]) -> Ranges {
     let mut rest = Vec::new();
     for range in ranges {
         let mut start = range.start;

@@ -9,14 +9,25 @@ const PIE_BASE: u32 = 0x1_0000;
 /// o32 programs own the lower half of the address space.
 const ADDRESS_LIMIT: u64 = 1 << 31;
 
-/// An image with only its segments and entry point.
-pub fn map(elf: &Elf) -> Result<Image, Error> {
+/// The alignment that a file's first page needs.
+pub fn alignment(elf: &Elf) -> u32 {
+    let stated = elf.loads().map(|load| load.p_align as u32).filter(|alignment| alignment.is_power_of_two());
+    stated.fold(PAGE_BYTES, u32::max)
+}
+
+/// An image with only its segments and entry point. A library goes at or above the address `from`.
+pub fn map(elf: &Elf, from: Option<u64>) -> Result<Image, Error> {
     let mut loads: Vec<_> = elf.loads().collect();
     loads.sort_by_key(|load| load.p_vaddr);
     let lowest = loads.first().ok_or_else(|| Error::damaged("it has no loadable segment"))?.p_vaddr as u32;
     let lowest_page = lowest / PAGE_BYTES * PAGE_BYTES;
-    let load_bias = if elf.is_position_independent() { PIE_BASE.saturating_sub(lowest_page) } else { 0 };
-    if lowest_page + load_bias == 0 {
+    let base = match from {
+        Some(from) => from.next_multiple_of(alignment(elf).into()).min(ADDRESS_LIMIT) as u32,
+        None if elf.is_position_independent() => lowest_page.max(PIE_BASE),
+        None => lowest_page,
+    };
+    let load_bias = base.wrapping_sub(lowest_page);
+    if base == 0 {
         let what = "a program linked at address zero";
         return Err(Error::Unsupported { what, remedy: "link it for Linux, without a linker script" });
     }
@@ -27,7 +38,7 @@ pub fn map(elf: &Elf) -> Result<Image, Error> {
     let mut segments = Vec::new();
     let mut end = 0;
     for load in loads {
-        let start = load.p_vaddr + u64::from(load_bias);
+        let start = load.p_vaddr - u64::from(lowest_page) + u64::from(base);
         if start < end {
             return Err(Error::damaged("its segments overlap in memory"));
         }
@@ -53,7 +64,7 @@ pub fn map(elf: &Elf) -> Result<Image, Error> {
         big_endian: elf.endian.is_big_endian(),
         entry: Address((elf.header.e_entry as u32).wrapping_add(load_bias)),
         load_bias,
-        base: Address(lowest_page + load_bias),
+        base: Address(base),
         segments,
         ..Image::default()
     })

@@ -152,6 +152,14 @@ impl Tree<'_> {
         if !self.plan.unwinds && !self.plan.is_faithful() {
             builder.set_int(RA, 0);
         }
+        // A stub for lazy binding expects the global pointer of its library.
+        for library in self.plan.image.libraries.iter().filter(|library| library.is_late) {
+            let (target, other) = (builder.get(T9), builder.get(GP));
+            let is_above = builder.compare_int(Comparison::LESS.negated(), target, library.span.start.0);
+            let own = builder.int(library.gp.unwrap_or_default().0);
+            let gp = builder.select(is_above, own, other);
+            builder.set(GP, gp);
+        }
         builder.publish(UNTRANSLATED_INPUTS | ((self.convention & PRESERVED) - SINGLES));
         let target = builder.get(T9);
         builder.runtime(Routine::CallUntranslated, &[target]);

@@ -34,7 +34,8 @@ pub struct Program {
 
 impl<'a> Analysis<'a> {
     pub fn new(image: &'a Image, options: &Options) -> Result<Self, Error> {
-        let roots: Vec<Address> = options.roots.iter().copied().chain([image.entry]).collect();
+        let linked = image.roots.iter().filter(|&&root| image.is_code(root));
+        let roots: Vec<Address> = options.roots.iter().chain(linked).copied().chain([image.entry]).collect();
         let tangled = |Tangled| {
             Error {
             function: "the program".into(),

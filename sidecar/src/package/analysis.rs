@@ -2,7 +2,7 @@
 
 use super::{ClassName, Runtime, Support, Syscall, frames};
 use crate::api::{self, Api};
-use crate::load::{self, Address, DebugSections, Elf, Image};
+use crate::load::{self, Address, Image, Inputs, Linked};
 use crate::translate::{self, Form, Options, Progress, Translation};
 use std::time::Instant;
 
@@ -83,20 +83,18 @@ pub enum Error {
 /// A translated input.
 pub struct Analysis<'a> {
     pub settings: Settings,
-    pub bytes: &'a [u8],
-    pub elf: Elf<'a>,
-    pub image: Image,
+    pub linked: Linked<'a>,
     /// Its warnings and timings cover every stage.
     pub translation: Translation,
     pub api: Api,
     pub syscalls: Vec<Syscall>,
-    /// Present if stack traces are to show files and lines.
-    pub(super) lines: Option<DebugSections<'a>>,
+    /// Those that stack traces are to show.
+    pub(super) lines: Vec<frames::Lines<'a>>,
 }
 
 impl<'a> Analysis<'a> {
     pub fn new(
-        bytes: &'a [u8],
+        inputs: &'a Inputs,
         settings: Settings,
         runtime: &Runtime,
         progress: Progress,
@@ -105,35 +103,35 @@ impl<'a> Analysis<'a> {
             return Err(Error::RuntimePackage(settings.class));
         }
         let started = Instant::now();
-        let elf = Elf::parse(bytes)?;
-        let image = load::image(&elf)?;
-        let debug = elf.debug_sections();
+        let linked = load::link(inputs)?;
+        let image = &linked.image;
+        let mut lines: Vec<_> = linked.parts.iter().map(frames::Lines::of).collect();
         let mut warnings = Vec::new();
-        if debug.incomplete {
+        if lines[inputs.subject].sections.incomplete {
             warnings.push(
                 "some debug information cannot be read, so C types and line numbers may be missing\n  \
                  rebuild it uncompressed or with -gz=zlib"
                     .to_owned(),
             );
         }
-        let lines = Some(debug).filter(|debug| settings.line_numbers && debug.has_line_tables());
+        lines.retain(|lines| settings.line_numbers && lines.sections.has_line_tables());
         let loading = started.elapsed();
         let class = settings.class.internal();
-        let api = Api::read(&elf, &image, &class, &settings.exports)?;
+        let api = Api::read(&linked, &class, &settings.exports)?;
         let timings = [("load", loading), ("api", started.elapsed() - loading)];
         let options = Options {
             class,
             roots: api.roots(),
             host_functions: api.host_functions(),
             faithful_frames: settings.faithful_frames,
-            positions: lines.is_some(),
-            list: settings.list.as_deref().map(|function| find_function(&image, function)).transpose()?,
+            positions: !lines.is_empty(),
+            list: settings.list.as_deref().map(|function| find_function(image, function)).transpose()?,
         };
 
         let mut translation = {
-            let places = frames::places(lines.as_ref(), &image);
+            let places = frames::places(&lines);
             let form = if settings.emit == Emit::Java { Form::Source(&places) } else { Form::Bytecode };
-            translate::translate(&image, &options, form, progress).map_err(|error| {
+            translate::translate(image, &options, form, progress).map_err(|error| {
                 let place = places(error.address).map(|place| format!(" ({})", place.escape_debug()));
                 Error::Translate { error, place: place.unwrap_or_default() }
             })?
@@ -147,7 +145,7 @@ impl<'a> Analysis<'a> {
         warnings.extend_from_slice(api.warnings());
         warnings.extend(unsupported_syscalls(&syscalls));
         translation.warnings.extend(warnings);
-        Ok(Analysis { settings, bytes, elf, image, translation, api, syscalls, lines })
+        Ok(Analysis { settings, linked, translation, api, syscalls, lines })
     }
 }
 

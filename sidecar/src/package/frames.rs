@@ -5,13 +5,14 @@
 
 use super::Analysis;
 use crate::java::names::is_identifier;
-use crate::load::{Address, DebugSections, Image, Reader};
+use crate::load::{Address, DebugSections, Image, Part, Reader};
 use crate::translate::Class;
 use cpp_demangle::DemangleOptions;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use std::borrow::Cow;
 use std::fmt::{self, Write};
+use std::ops::Range;
 use std::sync::Mutex;
 
 /// These bound the table however odd the debug information is.
@@ -20,15 +21,33 @@ const MAX_INLINED_FRAMES: usize = 64;
 
 type Context<'a> = addr2line::Context<Reader<'a>>;
 
+/// The debug information of one file, and where that file lies.
+pub struct Lines<'a> {
+    pub sections: DebugSections<'a>,
+    span: Range<Address>,
+    bias: u32,
+}
+
+impl<'a> Lines<'a> {
+    pub fn of(part: &Part<'a>) -> Lines<'a> {
+        Lines { sections: part.elf.debug_sections(), span: part.span.clone(), bias: part.bias }
+    }
+
+    /// The address as the file states it, if it is in this file.
+    fn unbiased(&self, address: Address) -> Option<u32> {
+        self.span.contains(&address).then(|| address.0.wrapping_sub(self.bias))
+    }
+}
+
 pub fn table(analysis: &Analysis) -> Vec<u8> {
     let prefix = analysis.settings.class.internal();
     let classes = &analysis.translation.classes;
     // A context cannot be shared and is costly to warm up, so each thread takes one run of classes.
     let runs = classes.par_chunks(classes.len().div_ceil(rayon::current_num_threads()).max(1));
     let rows = |classes: &[Class]| {
-        let context = analysis.lines.as_ref().and_then(context);
+        let contexts = analysis.lines.iter().filter_map(|lines| Some((lines, context(lines)?))).collect();
         let mut table =
-            Table { image: &analysis.image, context, names: FxHashMap::default(), text: Vec::new() };
+            Table { image: &analysis.linked.image, contexts, names: FxHashMap::default(), text: Vec::new() };
         for class in classes {
             table.add_class(class, class.name.strip_prefix(&prefix).unwrap_or(&class.name));
         }
@@ -38,11 +57,14 @@ pub fn table(analysis: &Analysis) -> Vec<u8> {
 }
 
 /// Gives the `file:line` of an instruction, to any thread.
-pub fn places(lines: Option<&DebugSections>, image: &Image) -> impl Fn(Address) -> Option<String> + Sync {
-    let (context, bias) = (lines.and_then(context).map(Mutex::new), image.load_bias);
+pub fn places(files: &[Lines]) -> impl Fn(Address) -> Option<String> + Sync {
+    let contexts: Vec<_> =
+        files.iter().filter_map(|lines| Some((lines, Mutex::new(context(lines)?)))).collect();
     move |address| {
-        let context = context.as_ref()?.lock().ok()?;
-        let location = context.find_location(address.0.wrapping_sub(bias).into()).ok()??;
+        let (context, address) =
+            contexts.iter().find_map(|(lines, context)| Some((context, lines.unbiased(address)?)))?;
+        let context = context.lock().ok()?;
+        let location = context.find_location(address.into()).ok()??;
         Some(format!("{}:{}", bounded(file_name(location.file?)), location.line?))
     }
 }
@@ -69,8 +91,8 @@ impl Write for Bounded {
     }
 }
 
-fn context<'a>(lines: &'a DebugSections) -> Option<Context<'a>> {
-    Context::from_dwarf(lines.dwarf()).ok()
+fn context<'a>(lines: &'a Lines) -> Option<Context<'a>> {
+    Context::from_dwarf(lines.sections.dwarf()).ok()
 }
 
 struct Frame<'a> {
@@ -81,7 +103,7 @@ struct Frame<'a> {
 
 struct Table<'a> {
     image: &'a Image,
-    context: Option<Context<'a>>,
+    contexts: Vec<(&'a Lines<'a>, Context<'a>)>,
     /// Demangled and escaped, by the linker's name.
     names: FxHashMap<Vec<u8>, String>,
     text: Vec<u8>,
@@ -92,11 +114,8 @@ impl Table<'_> {
         for (address, java_line) in class.positions.iter().zip(1..) {
             let Some(address) = address else { continue };
             let symbol = symbol_at(self.image, *address);
-            let unbiased = address.0.wrapping_sub(self.image.load_bias);
-            let mut frames = self
-                .context
-                .as_ref()
-                .and_then(|context| source_frames(context, unbiased, symbol))
+            let mut frames = (self.contexts.iter())
+                .find_map(|(lines, context)| source_frames(context, lines.unbiased(*address)?, symbol))
                 .unwrap_or_default();
             if let Some(name) = symbol.filter(|name| frames.is_empty() && !is_plain(name)) {
                 frames.push(Frame { function: name.as_bytes(), file: "", line: None });

@@ -3,6 +3,7 @@
 use super::runtime::{GROUP, NAME};
 use super::{Analysis, Emit, Entry, Layout, VERSION};
 use crate::api::Export;
+use crate::load::File;
 use crate::translate::{ABI, Translation};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -20,7 +21,7 @@ pub struct Manifest {
     pub schema_version: u32,
     /// The version of `nestedvm`.
     pub translator: String,
-    /// Every file that was read, the program first.
+    /// Every file that was read: the input, then its libraries, then its debug file.
     pub inputs: Vec<Input>,
     pub options: Options,
     /// The class with `main` and the typed API.
@@ -60,6 +61,9 @@ pub struct Options {
     /// the bytes of source and a bound on the largest method.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub emit: Option<Emit>,
+    /// The names of the libraries given with `--dlopen`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub dlopen: Vec<String>,
     /// The `group:name:version` given with `--artifact`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub artifact: Option<String>,
@@ -94,26 +98,23 @@ pub struct Statistics {
 }
 
 impl Manifest {
-    pub(super) fn new(
-        analysis: &Analysis,
-        input_name: &str,
-        layout: &Layout,
-        generated: &[Entry],
-    ) -> Manifest {
-        let Analysis { settings, translation, bytes, .. } = analysis;
+    pub(super) fn new(analysis: &Analysis, layout: &Layout, generated: &[Entry]) -> Manifest {
+        let Analysis { settings, translation, linked, .. } = analysis;
         let paths = generated.iter().map(|entry| &entry.name);
         let classes = paths.clone().filter_map(|path| path.strip_suffix(".class"));
         let mut classes: Vec<_> = classes.map(|class| class.replace('/', ".")).collect();
         classes.sort();
+        let opened = linked.inputs.objects.iter().filter(|object| object.is_searched);
         Manifest {
             schema_version: SCHEMA_VERSION,
             translator: VERSION.to_owned(),
-            inputs: vec![Input { name: input_name.to_owned(), sha256: sha256(&[bytes]), size: bytes.len() }],
+            inputs: linked.inputs.files().map(Input::of).collect(),
             options: Options {
                 exports: settings.exports.clone(),
                 faithful_frames: settings.faithful_frames,
                 line_numbers: settings.line_numbers,
                 emit: Some(settings.emit).filter(|&emit| emit != Emit::Bytecode),
+                dlopen: opened.map(|object| object.file.name()).collect(),
                 artifact: layout.coordinates.as_ref().map(ToString::to_string),
             },
             entry_class: settings.class.to_string(),
@@ -131,6 +132,12 @@ impl Manifest {
             warnings: translation.warnings.clone(),
             statistics: Statistics::of(translation),
         }
+    }
+}
+
+impl Input {
+    fn of(file: &File) -> Input {
+        Input { name: file.name(), sha256: sha256(&[&file.bytes]), size: file.bytes.len() }
     }
 }
 

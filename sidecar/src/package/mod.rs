@@ -3,6 +3,7 @@
 mod analysis;
 mod frames;
 mod jar;
+mod libraries;
 mod manifest;
 mod names;
 mod pom;
@@ -42,15 +43,9 @@ pub struct Package {
 }
 
 impl Package {
-    /// `input_name` is the file's name without its folder, which must not show in any output.
-    pub fn new(
-        analysis: Analysis,
-        input_name: &str,
-        runtime: &Runtime,
-        layout: &Layout,
-    ) -> io::Result<Package> {
+    pub fn new(analysis: Analysis, runtime: &Runtime, layout: &Layout) -> io::Result<Package> {
         let mut generated = generated_entries(&analysis);
-        let manifest = Manifest::new(&analysis, input_name, layout, &generated);
+        let manifest = Manifest::new(&analysis, layout, &generated);
         let mut source_root = Vec::new();
         if analysis.settings.emit == Emit::Java {
             generated.retain(|entry| !entry.name.ends_with(".class"));
@@ -101,7 +96,8 @@ fn source_entry(class: Written) -> Entry {
 /// The classes and resources, sorted by path.
 fn generated_entries(analysis: &Analysis) -> Vec<Entry> {
     let class = &analysis.settings.class;
-    let mut entries = vec![Entry::new(class.resource("image"), analysis.elf.loadable_part())];
+    let mut entries = vec![Entry::new(class.resource("image"), analysis.linked.parts[0].loadable.clone())];
+    entries.extend(libraries::entries(&analysis.linked, class));
     let frames = Some(frames::table(analysis)).filter(|frames| !frames.is_empty());
     entries.extend(frames.map(|frames| Entry::new(class.resource("frames"), frames)));
     let compiled = analysis.translation.classes.iter();

@@ -17,11 +17,11 @@ fn small_program(config: &str, flags: &[&str]) -> Result<Vec<u8>> {
 }
 
 fn package(bytes: &[u8]) -> Result<Package> {
-    let runtime = Runtime::default();
+    let (runtime, inputs) = (Runtime::default(), load::Inputs::of(bytes)?);
     let analysis =
-        Analysis::new(bytes, Settings::new(ClassName::for_file("small")), &runtime, &|_, _, _| ())?;
+        Analysis::new(&inputs, Settings::new(ClassName::for_file("small")), &runtime, &|_, _, _| ())?;
     let layout = Layout { compression: Compression::None, ..Layout::default() };
-    Ok(Package::new(analysis, "small", &runtime, &layout)?)
+    Ok(Package::new(analysis, &runtime, &layout)?)
 }
 
 fn mutate(bytes: &mut [u8], random: &mut fastrand::Rng) {

@@ -100,7 +100,7 @@ fn functions_are_those_that_readelf_lists() -> Result<()> {
     for image in [image, bare] {
         assert!(covers(&image.data, address_of("_IO_file_jumps").unwrap()));
         assert!(
-            !covers(&image.data, image.got.start)
+            !covers(&image.data, image.got[0].start)
                 && !covers(&image.data, address_of("__EH_FRAME_BEGIN__").unwrap().offset(4))
         );
     }
@@ -110,8 +110,9 @@ fn functions_are_those_that_readelf_lists() -> Result<()> {
 #[test]
 fn the_got_found_without_sections_is_most_of_the_real_one_and_no_more() -> Result<()> {
     let [image, bare] = with_and_without_sections(&unwinding_program("gcc-O2")?)?;
-    assert_eq!(bare.got.start, image.got.start);
-    assert!(bare.got.end <= image.got.end);
-    assert!((bare.got.end.0 - bare.got.start.0) * 10 > (image.got.end.0 - image.got.start.0) * 9);
+    let (real, found) = (&image.got[0], &bare.got[0]);
+    assert_eq!(found.start, real.start);
+    assert!(found.end <= real.end);
+    assert!((found.end.0 - found.start.0) * 10 > (real.end.0 - real.start.0) * 9);
     Ok(())
 }

@@ -37,6 +37,15 @@ pub fn unpacked(package: &str, architecture: &str) -> Result<PathBuf> {
     })
 }
 
+/// Unpacks mipsel packages over each other, as they would be installed.
+pub fn sysroot(packages: &[&str], folder: &Path) -> Result<()> {
+    fs::create_dir_all(folder)?;
+    for package in packages {
+        Command::new("cp").arg("-a").arg(unpacked(package, "mipsel")?.join(".")).arg(folder).stdout_text()?;
+    }
+    Ok(())
+}
+
 /// The upstream sources of a package.
 pub fn source(package: &str) -> Result<PathBuf> {
     cache::entry(&format!("sources/{package}-source"), |folder| {

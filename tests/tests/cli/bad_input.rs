@@ -66,8 +66,6 @@ fn other_kinds_of_mips_file() -> Result<()> {
         ("-static -mfp64", "FP64"),
         ("-static -mfp64 -mmsa", "MSA"),
         ("-static -mdsp", "DSP"),
-        ("-shared -fPIC", "a shared library"),
-        ("-fPIE -pie", "dynamically linked"),
         ("-c", "an object file"),
     ] {
         compile_bare(&folder, cross_tool("gcc")?, flags)?;

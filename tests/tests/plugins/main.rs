@@ -8,6 +8,7 @@ mod maven;
 mod published;
 mod release;
 mod server;
+mod shared_library;
 mod support;
 
 use std::process::ExitCode;
@@ -27,6 +28,7 @@ const GRADLE: &[(&str, Test)] = &[
     ("gradle/library", gradle::library),
     ("gradle/offline", gradle::offline),
     ("gradle/kotlin", gradle::kotlin),
+    ("gradle/shared-library", shared_library::gradle),
     ("manual/gradle", manual::gradle),
     ("release/gradle", release::gradle),
 ];
@@ -35,6 +37,7 @@ const MAVEN: &[(&str, Test)] = &[
     ("maven/failures", maven::failures),
     ("maven/generated-sources", maven::generated_sources),
     ("maven/reactor", maven::reactor),
+    ("maven/shared-library", shared_library::maven),
     ("manual/maven", manual::maven),
     ("release/maven", release::maven),
     ("published/repository", published::repository),

@@ -7,7 +7,8 @@ mod types;
 
 use super::ctype::{Function, Interface, Variable};
 use super::globals::{Globals, Kind, Patterns};
-use crate::load::{Image, Reader};
+use crate::cc::Language;
+use crate::load::{Linked, Reader};
 use entries::{Die, Entries, MAX_DEPTH, Result};
 use std::collections::BTreeMap;
 use types::{Name, Types};
@@ -35,15 +36,15 @@ const TOOLCHAIN_PATHS: &[&str] = &[
 /// Types the globals that `patterns` admit, and the imports. The result is sorted by linker name.
 pub fn read(
     dwarf: gimli::Dwarf<Reader>,
-    image: &Image,
+    linked: &Linked,
     globals: &Globals,
     patterns: &Patterns,
 ) -> Result<Interface> {
-    let entries = Entries::new(dwarf, image.big_endian)?;
+    let entries = Entries::new(dwarf, linked.image.big_endian)?;
     // Only a function named in full is looked for in libc.
     let named = patterns.including.iter().filter_map(|name| globals.get(*name));
     let mut named: Vec<u64> =
-        named.map(|global| global.address.0.wrapping_sub(image.load_bias).into()).collect();
+        named.map(|global| global.address.0.wrapping_sub(linked.subject().bias).into()).collect();
     named.sort_unstable();
 
     let mut types = Types::new(&entries);
@@ -62,14 +63,22 @@ pub fn read(
         let has_types = members.iter().any(|die| die.tag == gimli::DW_TAG_base_type);
         for die in members {
             match die.tag {
-                gimli::DW_TAG_subprogram | gimli::DW_TAG_variable if is_global_definition(&entries, die)? => {
+                gimli::DW_TAG_subprogram | gimli::DW_TAG_variable if is_global(&entries, die)? => {
                     let Some((name, global)) = globals.get_key_value(&linker_name(&entries, die)?) else {
                         continue;
                     };
                     let wanted = global.kind == Kind::Import || patterns.admit(name, global);
-                    let typed = has_types
-                        || entries.flag(die, gimli::DW_AT_prototyped)?
-                        || entries.type_of(die)?.is_some();
+                    let prototyped = entries.flag(die, gimli::DW_AT_prototyped)?;
+                    let typed = if entries.is_declaration(die)? {
+                        // Only a shared library's imports have no definition.
+                        !linked.image.is_code(global.address)
+                            && global.kind == Kind::Import
+                            && (prototyped
+                                || die.tag == gimli::DW_TAG_variable
+                                || has_types && entries.language(die.unit)? == Some(Language::Cxx))
+                    } else {
+                        has_types || prototyped || entries.type_of(die)?.is_some()
+                    };
                     if wanted && typed && (own || patterns.including.contains(&name.as_str())) {
                         chosen.entry(name).or_insert((die, global));
                     }
@@ -87,7 +96,7 @@ pub fn read(
     for (die, global) in chosen.into_values() {
         let (name, address) = (entries.name(die)?.unwrap_or_default(), global.address);
         let declaration = entries.declaration(die)?;
-        if global.kind == Kind::Variable {
+        if global.kind == Kind::Variable || die.tag == gimli::DW_TAG_variable {
             let (ty, constant) = types.qualified(entries.type_of(die)?, Name::Use(&name), 0)?;
             interface.variables.push(Variable { name, declaration, address, ty, constant });
         } else {
@@ -131,9 +140,8 @@ fn members(entries: &Entries, scope: Die, depth: u32) -> Result<Vec<Die>> {
 }
 
 /// Leaves out C++ methods, operators and template instances.
-fn is_global_definition(entries: &Entries, die: Die) -> Result<bool> {
-    Ok(!entries.is_declaration(die)?
-        && entries.flag(die, gimli::DW_AT_external)?
+fn is_global(entries: &Entries, die: Die) -> Result<bool> {
+    Ok(entries.flag(die, gimli::DW_AT_external)?
         && entries.own(die, gimli::DW_AT_object_pointer)?.is_none()
         && entries
             .name(die)?

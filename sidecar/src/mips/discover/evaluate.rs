@@ -3,7 +3,7 @@
 use super::shape::{CLONE, FORK, Note, Shape, SyscallKind};
 use super::state::{Case, Known, State};
 use crate::ir::{Access, Binary, Variable, Variables};
-use crate::load::{Address, Image};
+use crate::load::{Address, Image, range_at};
 use crate::mips::instruction::{Alu, Bits, Datum, Instruction, Operand};
 use crate::mips::registers::*;
 
@@ -35,7 +35,7 @@ impl<'a> Evaluator<'a> {
         let shape = Shape { entry, ..Shape::default() };
         Evaluator {
             image,
-            gp: image.gp.map(|gp| gp.0),
+            gp: image.gp_at(entry).map(|gp| gp.0),
             shape,
             lost: Vec::new(),
             uses_lost: Variables::NONE,
@@ -86,6 +86,9 @@ impl<'a> Evaluator<'a> {
         {
             note = Note::Constant(value);
         }
+        if let Some(address) = result.constant() {
+            self.refer_to(address);
+        }
         for register in (written & GENERAL).iter() {
             if !CALL_TARGETS.contains(register) {
                 self.take_address(result);
@@ -101,6 +104,10 @@ impl<'a> Evaluator<'a> {
         self.shape
             .pointers
             .extend(value.constant().map(Address).filter(|&address| self.image.is_code(address)));
+    }
+
+    fn refer_to(&mut self, address: u32) {
+        self.shape.data.extend(range_at(&self.image.optional_data, Address(address)));
     }
 
     /// `is_tracked` if the value only makes another known constant.
@@ -207,6 +214,13 @@ impl<'a> Evaluator<'a> {
                 value => (value.unwrap_or(loaded), Note::Frame(slot)),
             };
         }
+        if let Known::Constant(start)
+        | Known::Guess(start)
+        | Known::Survivor(start)
+        | Known::Element { base: start, .. } = state.get(base)
+        {
+            self.refer_to(start.wrapping_add(offset));
+        }
         match state.get(base) {
             _ if !is_word => {}
             Known::Constant(address) | Known::Guess(address) => {
@@ -218,8 +232,8 @@ impl<'a> Evaluator<'a> {
             }
             // Without the caller's `gp` this is only a guess, but it finds the callee.
             Known::Entry(GP) => {
-                let address =
-                    self.image.gp.map(|gp| gp.offset(offset as i32)).filter(|at| self.image.got.contains(at));
+                let address = self.image.gp_at(self.shape.entry).map(|gp| gp.offset(offset as i32));
+                let address = address.filter(|&at| range_at(&self.image.got, at).is_some());
                 return (address.and_then(|at| self.image.word(at)).map_or(loaded, Known::Guess), Note::None);
             }
             Known::Element { base, span, certain } => {

@@ -1,5 +1,6 @@
 //! What is known of the whole program while a function is explored.
 
+use super::data;
 use super::shape::Shape;
 use crate::load::{Address, Image};
 use crate::mips::decode::decode;
@@ -157,12 +158,8 @@ impl<'a> Knowledge<'a> {
 
 fn data_pointers(image: &Image) -> BTreeMap<Address, Vec<Address>> {
     let mut pointers = BTreeMap::<_, Vec<_>>::new();
-    for range in &image.data {
-        for at in (range.start.0.next_multiple_of(4)..range.end.0).step_by(4).map(Address) {
-            if let Some(target) = image.word(at).map(Address).filter(|&target| image.is_code(target)) {
-                pointers.entry(target).or_default().push(at);
-            }
-        }
+    for (at, target) in data::words(image).filter(|word| image.is_code(word.1)) {
+        pointers.entry(target).or_default().push(at);
     }
     pointers
 }

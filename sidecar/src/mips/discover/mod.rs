@@ -2,6 +2,7 @@
 //!
 //! A function that is missed costs only speed, since the interpreter runs it.
 
+mod data;
 mod evaluate;
 mod explore;
 mod knowledge;
@@ -11,6 +12,7 @@ mod tables;
 
 use super::graph;
 use crate::load::{Address, Image};
+use data::Data;
 use explore::explore;
 use knowledge::Knowledge;
 use rayon::prelude::*;
@@ -64,8 +66,8 @@ pub fn discover(
     let suspects = search.explore_all(suspects.collect(), false);
     search.knowledge.learn_endless(suspects.iter());
 
-    let mut pointers: Vec<Address> =
-        roots.iter().chain(search.knowledge.data_pointers.keys()).copied().collect();
+    let (mut data, in_data) = Data::new(image);
+    let mut pointers: Vec<Address> = roots.iter().copied().chain(in_data).collect();
     let mut pending = Vec::new();
     loop {
         let (certain, doubtful) =
@@ -87,7 +89,8 @@ pub fn discover(
         pending.clear();
         for shape in shapes {
             pending.extend(shape.direct_callees());
-            pointers.extend(shape.pointers.iter().copied().chain(guesses(&shape)));
+            pointers
+                .extend(shape.pointers.iter().copied().chain(guesses(&shape)).chain(data.reach(&shape.data)));
             search.shapes.insert(shape.entry, shape);
         }
     }
@@ -177,12 +180,14 @@ impl Search<'_> {
     /// Drops what only earlier, wrong ideas of a function led to.
     fn reachable(mut self, roots: &[Address]) -> Discovery {
         let labels = self.labels();
-        let in_data = self.knowledge.data_pointers.keys().filter(|target| !labels.contains(target));
-        let mut address_taken: BTreeSet<Address> = roots.iter().chain(in_data).copied().collect();
+        let (mut data, in_data) = Data::new(self.knowledge.image);
+        let functions = |targets: Vec<Address>| targets.into_iter().filter(|target| !labels.contains(target));
+        let mut address_taken: BTreeSet<Address> = roots.iter().copied().chain(functions(in_data)).collect();
         let (mut pending, mut reached) = (Vec::from_iter(address_taken.iter().copied()), BTreeMap::new());
         while let Some(entry) = pending.pop() {
             if let Some(shape) = self.shapes.remove(&entry) {
                 let pointers = shape.pointers.iter().copied().chain(guesses(&shape));
+                let pointers = pointers.chain(functions(data.reach(&shape.data)));
                 pending.extend(
                     pointers.filter(|&pointer| address_taken.insert(pointer)).chain(shape.direct_callees()),
                 );

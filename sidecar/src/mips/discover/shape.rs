@@ -151,6 +151,8 @@ pub struct Shape {
     pub frame: Frame,
     /// Code addresses that it computes and may pass on.
     pub pointers: Vec<Address>,
+    /// The pieces of optional data that it refers to.
+    pub data: Vec<usize>,
     pub tables: Vec<Range<Address>>,
     pub written: Variables,
     /// The same, on paths that return.

@@ -75,7 +75,11 @@ impl Prober<'_> {
             self.sandbox.variables[register.index()] = self.random() >> 32;
         }
         let stack = Sandbox::BASE + (STACK - 2 * MARGIN) as u32;
-        let fixed = [(SP, stack), (T9, self.function.address.0), (GP, self.image.gp.unwrap_or_default().0)];
+        let fixed = [
+            (SP, stack),
+            (T9, self.function.address.0),
+            (GP, self.image.gp_at(self.function.address).unwrap_or_default().0),
+        ];
         for (register, value) in [A0, A1, A2, A3].into_iter().zip(arguments.iter().copied()).chain(fixed) {
             self.sandbox.variables[register.index()] = value.into();
         }

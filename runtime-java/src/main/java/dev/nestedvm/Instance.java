@@ -67,7 +67,7 @@ final class Instance {
   void start() {
     Downcall call = beginCall();
     try {
-      main.cpu.runUntil(process.entry(), binding.main);
+      main.cpu.runUntil(process.link(), binding.main);
     } catch (RuntimeException | Error thrown) {
       RuntimeException escaping =
           fail(thrown instanceof CallbackFailure ? thrown.getCause() : thrown);

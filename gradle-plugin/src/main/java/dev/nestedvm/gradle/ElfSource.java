@@ -4,10 +4,14 @@ import dev.nestedvm.sidecar.Request;
 import dev.nestedvm.sidecar.Translation;
 import java.io.File;
 import org.gradle.api.file.ConfigurableFileCollection;
+import org.gradle.api.file.DirectoryProperty;
+import org.gradle.api.file.RegularFileProperty;
 import org.gradle.api.provider.ListProperty;
 import org.gradle.api.provider.Property;
 import org.gradle.api.tasks.Input;
+import org.gradle.api.tasks.InputFile;
 import org.gradle.api.tasks.InputFiles;
+import org.gradle.api.tasks.Internal;
 import org.gradle.api.tasks.Optional;
 import org.gradle.api.tasks.PathSensitive;
 import org.gradle.api.tasks.PathSensitivity;
@@ -43,6 +47,27 @@ public abstract class ElfSource {
   @Optional
   public abstract Property<String> getEmit();
 
+  /**
+   * The root under which shared libraries are found; an installed cross toolchain unless set. The
+   * task's inputs are the files that are read from it.
+   */
+  @Internal
+  public abstract DirectoryProperty getSysroot();
+
+  /** Folders in which shared libraries are looked for first. */
+  @Internal
+  public abstract ConfigurableFileCollection getLibraryPath();
+
+  /** The libraries that the program opens with dlopen, by name or by path below a searched folder. */
+  @Input
+  public abstract ListProperty<String> getDlopen();
+
+  /** The file that holds the debug information, if that is separate. */
+  @InputFile
+  @Optional
+  @PathSensitive(PathSensitivity.NAME_ONLY)
+  public abstract RegularFileProperty getDebugFile();
+
   boolean emitsJava() {
     return Translation.JAVA.equals(getEmit().getOrNull());
   }
@@ -53,6 +78,11 @@ public abstract class ElfSource {
         .option("emit", getEmit().getOrNull())
         .options("export", getExports().get())
         .flag("faithful-frames", getFaithfulFrames().getOrElse(false))
-        .flag("no-line-numbers", !getLineNumbers().getOrElse(true));
+        .flag("no-line-numbers", !getLineNumbers().getOrElse(true))
+        .search(
+            getSysroot().getAsFile().getOrNull(),
+            getLibraryPath(),
+            getDlopen().get(),
+            getDebugFile().getAsFile().getOrNull());
   }
 }

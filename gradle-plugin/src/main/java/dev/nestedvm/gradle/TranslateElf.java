@@ -45,6 +45,23 @@ public abstract class TranslateElf extends DefaultTask {
   @Input
   public abstract Property<String> getVersion();
 
+  /**
+   * The digests of the shared libraries and debug files that the sources lead to. Only the sidecar
+   * can find those, so Gradle must ask it just before the task would run.
+   */
+  @Input
+  public List<String> getLibraryDigests() throws IOException, InterruptedException {
+    List<Request> requests = requests();
+    try {
+      return requests.stream().anyMatch(Request::mayReadOtherFiles)
+          ? sidecar().digests(requests)
+          : List.of();
+    } catch (SidecarException e) {
+      // The task then runs, and reports it.
+      return List.of(e.getMessage());
+    }
+  }
+
   /** The published sidecar. Its version stands for it, so that platforms share cache entries. */
   @Internal
   public abstract ConfigurableFileCollection getSidecarArtifact();
@@ -66,6 +83,11 @@ public abstract class TranslateElf extends DefaultTask {
     Path classes = Folders.emptied(output.resolve(CLASSES));
     Path sources = Folders.emptied(output.resolve(SOURCES));
     Path java = Folders.emptied(output.resolve(JAVA));
+    if (getSources().get().stream().anyMatch(source -> source.getFiles().isEmpty())) {
+      throw new GradleException(
+          "a source in the nestedvm block names no file\n"
+              + "  a task that is a source must declare the ELF file as its output");
+    }
     List<Request> requests = requests();
     if (requests.isEmpty()) {
       return;
@@ -86,11 +108,6 @@ public abstract class TranslateElf extends DefaultTask {
   private List<Request> requests() {
     List<Request> requests = new ArrayList<>();
     for (ElfSource source : getSources().get()) {
-      if (source.getFiles().isEmpty()) {
-        throw new GradleException(
-            "a source in the nestedvm block names no file\n"
-                + "  a task that is a source must declare the ELF file as its output");
-      }
       for (File file : source.getFiles()) {
         requests.add(source.toRequest(file));
       }

@@ -29,7 +29,7 @@ abstract class AbstractTranslateMojo extends AbstractNestedVmMojo {
 
   /**
    * The ELF files. Each source has a file, and may have a className, exports, faithfulFrames,
-   * lineNumbers and emit.
+   * lineNumbers, emit, sysroot, libraryPath, dlopen and debugFile.
    */
   @Parameter private List<Source> sources = List.of();
 
@@ -74,6 +74,9 @@ abstract class AbstractTranslateMojo extends AbstractNestedVmMojo {
       requests.add(source.toRequest());
     }
     String fingerprint = BuildRecord.fingerprint(execution.getVersion(), sidecar, requests);
+    if (requests.stream().anyMatch(Request::mayReadOtherFiles)) {
+      fingerprint += sidecar(folder).digests(requests);
+    }
     if (last.isUpToDate(fingerprint + generated.fingerprint())) {
       generated.register();
       claims.claim(last.outputs());

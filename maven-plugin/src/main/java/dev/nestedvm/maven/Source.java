@@ -13,6 +13,10 @@ public final class Source {
   private List<String> exports = List.of();
   private boolean faithfulFrames;
   private boolean lineNumbers = true;
+  private File sysroot;
+  private File[] libraryPath = {};
+  private List<String> dlopen = List.of();
+  private File debugFile;
 
   /** Called by Maven for the short form, {@code <source>lib.elf</source>}. */
   public void set(File elf) {
@@ -28,6 +32,7 @@ public final class Source {
         .option("emit", emit)
         .options("export", exports)
         .flag("faithful-frames", faithfulFrames)
-        .flag("no-line-numbers", !lineNumbers);
+        .flag("no-line-numbers", !lineNumbers)
+        .search(sysroot, List.of(libraryPath), dlopen, debugFile);
   }
 }

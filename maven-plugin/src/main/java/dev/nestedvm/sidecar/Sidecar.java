@@ -13,6 +13,8 @@ import java.util.function.Consumer;
 
 /** Runs the {@code nestedvm} executable and relays what it says. */
 public final class Sidecar {
+  private static final String LOG = "messages.jsonl";
+
   private final Path executable;
   private final Path scratch;
 
@@ -65,20 +67,11 @@ public final class Sidecar {
   public List<Translation> translate(
       List<Request> requests, Path folder, String runtimeVersion, Consumer<String> warnings)
       throws IOException, InterruptedException, SidecarException {
-    List<String> arguments = new ArrayList<>();
-    arguments.add("--message-format=json");
-    arguments.add("--no-runtime");
-    arguments.add("--output-dir=" + Folders.emptied(folder));
-    for (Request request : requests) {
-      arguments.addAll(request.arguments());
-    }
-    Path log = scratch.resolve("messages.jsonl");
-    int status = run(writeArguments(arguments), log);
+    int status = batch(requests, "--message-format=json", "--no-runtime", "--output-dir=" + Folders.emptied(folder));
 
     List<Translation> translations = new ArrayList<>();
     List<String> errors = new ArrayList<>();
-    for (String line :
-        new String(Files.readAllBytes(log), StandardCharsets.UTF_8).lines().toList()) {
+    for (String line : output()) {
       if (!line.startsWith("{\"")) {
         errors.add(line); // Wrong usage and crashes are reported as plain text.
         continue;
@@ -101,6 +94,34 @@ public final class Sidecar {
     }
     requireRuntime(translations, runtimeVersion);
     return translations;
+  }
+
+  /**
+   * Returns the SHA-256 of each file that translating the requests would read, as their manifests
+   * would list them. It searches anew, so a library that now hides another counts.
+   *
+   * @throws SidecarException if a file is missing or damaged
+   */
+  public List<String> digests(List<Request> requests)
+      throws IOException, InterruptedException, SidecarException {
+    if (batch(requests, "--list-inputs") != 0) {
+      throw new SidecarException(String.join("\n", output()).replaceFirst("(?s)^.*?error: ", ""));
+    }
+    return output().stream().map(line -> line.split(" ", 2)[0]).toList();
+  }
+
+  /** Returns the exit status, and leaves what was printed for {@link #output}. */
+  private int batch(List<Request> requests, String... options)
+      throws IOException, InterruptedException, SidecarException {
+    List<String> arguments = new ArrayList<>(List.of(options));
+    for (Request request : requests) {
+      arguments.addAll(request.arguments());
+    }
+    return run(writeArguments(arguments), scratch.resolve(LOG));
+  }
+
+  private List<String> output() throws IOException {
+    return new String(Files.readAllBytes(scratch.resolve(LOG)), StandardCharsets.UTF_8).lines().toList();
   }
 
   private void requireRuntime(List<Translation> translations, String version)

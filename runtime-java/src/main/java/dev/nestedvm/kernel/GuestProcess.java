@@ -43,6 +43,9 @@ public final class GuestProcess {
   /** The soft RLIMIT_STACK, by which glibc sizes the stacks of threads; zero until it is set. */
   public int stackLimit;
 
+  /** The dynamic linker is loading the libraries that the program was translated with. */
+  public boolean linking;
+
   public boolean stopped;
   public boolean ended;
 

@@ -2,6 +2,7 @@ package dev.nestedvm.kernel;
 
 import static dev.nestedvm.kernel.signal.Signal.SIGKILL;
 
+import dev.nestedvm.kernel.exec.Linking;
 import dev.nestedvm.kernel.exec.Loader;
 import dev.nestedvm.machine.Code;
 import dev.nestedvm.machine.Cpu;
@@ -31,9 +32,13 @@ public final class LibraryProcess {
     return new LibraryProcess(new Instance(settings, true).loadFirst(code, new String[0]));
   }
 
-  /** Where the C library's start-up begins. */
-  public int entry() {
-    return task.startAddress();
+  /** Loads the jar's shared libraries, if any. Returns where the C library's start-up begins. */
+  public int link() {
+    if (task.process.executable.libraries == null) {
+      return task.startAddress();
+    }
+    Linking.run(task, task.startAddress());
+    return task.cpu.pc;
   }
 
   public Cpu cpu() {

@@ -6,6 +6,7 @@ import static dev.nestedvm.kernel.Errno.ERESTARTSYS;
 
 import dev.nestedvm.GuestFault;
 import dev.nestedvm.GuestInterruptedException;
+import dev.nestedvm.kernel.exec.Linking;
 import dev.nestedvm.kernel.memory.AddressSpace;
 import dev.nestedvm.kernel.signal.TaskSignals;
 import dev.nestedvm.kernel.system.Clocks;
@@ -127,6 +128,9 @@ public final class Task implements Kernel, Runnable {
         cpu.requestPoll();
       }
       if (startAddress == 0) {
+        cpu.resume();
+      } else if (process.executable.libraries != null) {
+        Linking.run(this, startAddress);
         cpu.resume();
       } else {
         cpu.run(startAddress);

@@ -88,7 +88,7 @@ public final class Exec {
 
   /** The dynamic linker that a program asks for, from the guest's files, or null. */
   private static Executable linkerFor(Task task, Executable program) throws IOException {
-    if (program.dynamicLinker() == null) {
+    if (program.dynamicLinker() == null || program.libraries != null) {
       return null;
     }
     try (Lookup lookup = new Lookup(task)) {

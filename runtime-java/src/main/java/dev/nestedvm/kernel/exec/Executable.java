@@ -46,6 +46,9 @@ public final class Executable {
   /** What /proc/self/exe points to. */
   public final String path;
 
+  /** Null unless it is a translation of a dynamic program or of a shared library. */
+  public final Libraries libraries;
+
   final ByteBuffer elf;
 
   /** A program header. */
@@ -64,6 +67,8 @@ public final class Executable {
     elf = ByteBuffer.wrap(file).order(bigEndian() ? ByteOrder.BIG_ENDIAN : ByteOrder.LITTLE_ENDIAN);
     int bias = elf.getShort(16) == ET_DYN ? POSITION_INDEPENDENT_BIAS : 0;
     this.code = code != null ? code : Code.interpreted(start() + bias, bias, file);
+    boolean translated = this.code.interpretedFile() == null;
+    libraries = translated && dynamicLinker() != null ? Libraries.of(code) : null;
   }
 
   /** The program that has this code. */
@@ -123,6 +128,9 @@ public final class Executable {
 
   /** Whether {@code other} is the file that this program was translated from. */
   public boolean isTranslationOf(byte[] other) {
+    if (libraries != null) {
+      return libraries.program.isOriginal(other);
+    }
     // The translator drops the section headers, and the fields at 32 and 46 that describe them.
     return other.length >= file.length
         && Arrays.equals(file, 0, 32, other, 0, 32)

@@ -39,7 +39,7 @@ public final class Loader {
   /**
    * Loads a program without touching any process, so that a failure leaves the caller whole.
    *
-   * @param linker the dynamic linker, or null
+   * @param linker the dynamic linker, or null if it needs none or has its own
    */
   public Loader(
       Instance instance,
@@ -53,7 +53,12 @@ public final class Loader {
     int bias = executable.code.loadBias();
     int end = executable.end() + bias;
     int linkerBias = 0;
-    if (linker != null) {
+    if (executable.libraries != null) {
+      SharedLibrary own = executable.libraries.linker();
+      linker = Executable.interpret(own.bytes(), own.path);
+      linkerBias = own.bias;
+      end = executable.libraries.end();
+    } else if (linker != null) {
       linkerBias = (int) AddressSpace.pageUp(end) - linker.start();
       end = linker.end() + linkerBias;
     }

@@ -39,6 +39,9 @@ public final class Lookup implements AutoCloseable {
   /** The node's path must have no links in it. */
   static final int CANONICAL = 1 << 26;
 
+  /** The caller only reads, so a library in the program's jar will do. */
+  static final int READING = 1 << 27;
+
   private static final int PATH_MAX = 4096;
   private static final int NAME_MAX = 255;
   private static final int MOST_LINKS = 40;
@@ -85,11 +88,11 @@ public final class Lookup implements AutoCloseable {
       // The host then has less of a path to walk, and it is the commonest case.
       HostNode node =
           trusted(HostMount.WHOLE_HOST.at(path), (flags & AT_SYMLINK_NOFOLLOW) == 0, FOR_STAT);
-      if (node != null) {
+      if (node != null && (node.type() != Node.MISSING || task.process.executable.libraries == null)) {
         return node.existing().stat();
       }
     }
-    return resolve(directory, path, flags | FOR_STAT).existing().stat();
+    return resolve(directory, path, flags | FOR_STAT | READING).existing().stat();
   }
 
   /** The node that a path names. Only its last name may be missing. */
@@ -102,6 +105,12 @@ public final class Lookup implements AutoCloseable {
       }
     }
     Errno.require(path.length() < PATH_MAX, ENAMETOOLONG);
+    if ((flags & READING) != 0 && task.process.executable.libraries != null) {
+      Node library = LibraryNode.find(task.process, this, directory, path);
+      if (library != null) {
+        return library;
+      }
+    }
     String absolute = absolute(directory, path);
     wantsDirectory = absolute.endsWith("/") || absolute.endsWith("/.");
     boolean follow = (flags & ENTRY) == 0 && ((flags & AT_SYMLINK_NOFOLLOW) == 0 || wantsDirectory);
@@ -115,7 +124,7 @@ public final class Lookup implements AutoCloseable {
     return node;
   }
 
-  private String absolute(int directory, String path) {
+  String absolute(int directory, String path) {
     if (File.separatorChar == '\\' && !tree.confined) {
       path = path.replace('\\', '/').replaceFirst("^(?=[A-Za-z]:)", "/");
     }

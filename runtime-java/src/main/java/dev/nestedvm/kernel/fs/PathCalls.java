@@ -140,7 +140,8 @@ public final class PathCalls {
     boolean creates = (flags & (O_CREAT | O_PATH)) == O_CREAT;
     boolean exclusive = creates && (flags & O_EXCL) != 0;
     boolean follow = (flags & O_NOFOLLOW) == 0 && !exclusive;
-    Node node = resolve(directory, path, follow ? 0 : Lookup.AT_SYMLINK_NOFOLLOW);
+    int reading = (flags & (O_ACCMODE | O_CREAT | O_TRUNC)) == O_RDONLY ? Lookup.READING : 0;
+    Node node = resolve(directory, path, reading | (follow ? 0 : Lookup.AT_SYMLINK_NOFOLLOW));
     int type = node.type();
     Errno.require(type != Node.MISSING || creates, ENOENT);
     Errno.require(type == Node.MISSING || !exclusive, EEXIST);

@@ -271,6 +271,11 @@ public final class AddressSpace {
     }
   }
 
+  /** Whether the page at an address was filled from a file, and is still mapped. */
+  public boolean holdsFile(int address) {
+    return fromFiles.overlaps(address, address + PAGE);
+  }
+
   boolean isFree(int start, int end) {
     return free.contains(start, end);
   }

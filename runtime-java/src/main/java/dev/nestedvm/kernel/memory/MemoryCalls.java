@@ -9,6 +9,7 @@ import static dev.nestedvm.kernel.Errno.EPERM;
 
 import dev.nestedvm.kernel.Call;
 import dev.nestedvm.kernel.Errno;
+import dev.nestedvm.kernel.exec.Libraries;
 import dev.nestedvm.kernel.io.OpenFile;
 import java.io.IOException;
 
@@ -23,6 +24,7 @@ public final class MemoryCalls {
   private static final int MAP_FIXED = 0x10;
   private static final int MAP_ANONYMOUS = 0x800;
   private static final int MAP_FIXED_NOREPLACE = 0x100000;
+  private static final int ANY_FIXED = MAP_FIXED | MAP_FIXED_NOREPLACE;
   private static final int MREMAP_MAYMOVE = 1;
   private static final int MS_SYNC = 4;
   private static final int MADV_DONTNEED = 4;
@@ -86,7 +88,11 @@ public final class MemoryCalls {
       Errno.require(file.readable() && (file.writable() || !(shared && writable)), EACCES);
       file = file.mappable();
     }
-    int start = place(space, call.a0, size, flags);
+    Libraries libraries = call.process.executable.libraries;
+    boolean mayBeLibrary =
+        libraries != null && (flags & ANY_FIXED) == 0 && !shared && (file != null || call.a2 == 0);
+    int home = mayBeLibrary ? libraries.homeFor(call.process, file, size) : 0;
+    int start = home != 0 ? place(space, home, size, MAP_FIXED) : place(space, call.a0, size, flags);
     boolean filled = false;
     try {
       if (shared) {
@@ -110,7 +116,7 @@ public final class MemoryCalls {
   }
 
   private static int place(AddressSpace space, int start, int size, int flags) {
-    if ((flags & (MAP_FIXED | MAP_FIXED_NOREPLACE)) == 0) {
+    if ((flags & ANY_FIXED) == 0) {
       return space.allocate(size);
     }
     int end = end(start, size, ENOMEM);
