@@ -56,8 +56,7 @@ const MAIN_CODE: [u32; 7] = [
 
 /// The executable for `objects`, whose first is its own empty place. `linker` is the dynamic linker's path.
 pub fn host_program(objects: &[Object], linker: &str) -> Result<Vec<u8>, Error> {
-    let scope = Scope { modules: objects[1..].iter().map(Module::new).collect::<Result<_, _>>()? };
-    scope.check_versions()?;
+    let scope = Scope::new(&objects[1..])?;
     // A version names the library that should have had the symbol.
     let is_import = |(module, index): &(&Module, usize)| {
         matches!(module.table.symbols[*index].entry.st_type(), STT_FUNC | STT_NOTYPE)

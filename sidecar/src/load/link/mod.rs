@@ -16,7 +16,7 @@ pub(super) use table::SymbolTable;
 use super::{Address, Elf, ElfSymbol, Error, Image, Inputs, Library, Linkage, Object, Role};
 use super::{describe, layout, relocate, segments};
 use goblin::elf::sym::{STB_WEAK, STT_FUNC, STT_OBJECT};
-use scope::{Module, Scope};
+use scope::Scope;
 use std::ops::Range;
 use table::Version;
 
@@ -104,8 +104,7 @@ pub fn link(inputs: &Inputs) -> Result<Linked<'_>, Error> {
 
 fn link_dynamically(linked: &mut Linked) -> Result<(), Error> {
     let inputs = linked.inputs;
-    let mut scope = Scope { modules: inputs.objects.iter().map(Module::new).collect::<Result<_, _>>()? };
-    scope.check_versions()?;
+    let mut scope = Scope::new(&inputs.objects)?;
     let missing = scope.unresolved();
     if !missing.is_empty() {
         return Err(scope.refuse(&missing, OTHER_LIBRARIES));

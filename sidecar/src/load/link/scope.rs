@@ -1,5 +1,6 @@
 //! Says which definition each reference gets, as `ld.so` would.
 
+use super::START_MAIN;
 use super::table::{SymbolTable, Version, is_undefined};
 use crate::load::{Address, Elf, Error, Object, Role};
 use goblin::elf::dynamic::{DF_SYMBOLIC, DT_FLAGS, DT_SYMBOLIC};
@@ -15,7 +16,7 @@ pub struct Module<'a> {
 }
 
 impl<'a> Module<'a> {
-    pub fn new(object: &'a Object) -> Result<Module<'a>, Error> {
+    fn new(object: &'a Object) -> Result<Module<'a>, Error> {
         object.read(|elf| Ok(Module { object, table: SymbolTable::read(&elf)?, elf, bias: 0 }))
     }
 
@@ -48,6 +49,17 @@ pub struct Scope<'a> {
 }
 
 impl<'a> Scope<'a> {
+    pub fn new(objects: &'a [Object]) -> Result<Scope<'a>, Error> {
+        let mut scope = Scope { modules: objects.iter().map(Module::new).collect::<Result<_, _>>()? };
+        let is_musl =
+            |module: &Module| module.object.role == Role::Linker && module.table.defines(START_MAIN);
+        if scope.modules.iter().any(is_musl) {
+            scope.modules.iter_mut().for_each(|module| module.table.ignore_versions());
+        }
+        scope.check_versions()?;
+        Ok(scope)
+    }
+
     pub fn at_start(&self) -> impl Iterator<Item = &Module<'a>> {
         self.modules.iter().filter(|module| !module.is_late())
     }
@@ -130,7 +142,7 @@ impl<'a> Scope<'a> {
     }
 
     /// Refuses a library that is older than the one that its user was linked with.
-    pub fn check_versions(&self) -> Result<(), Error> {
+    fn check_versions(&self) -> Result<(), Error> {
         for module in &self.modules {
             for (name, version) in &module.table.needed_versions {
                 let library = self.modules.iter().find(|other| other.object.names.contains(name));

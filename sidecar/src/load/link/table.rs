@@ -31,6 +31,8 @@ pub struct SymbolTable<'a> {
     /// For each symbol, or empty.
     version_indices: Vec<u16>,
     versions: FxHashMap<u16, String>,
+    /// What a reference without a version gets.
+    unnamed: Version<'static>,
     pub defined_versions: Vec<String>,
     /// The library and the version, for each that the file cannot do without.
     pub needed_versions: Vec<(String, String)>,
@@ -49,8 +51,16 @@ impl<'a> SymbolTable<'a> {
             by_name.entry(symbol.name.clone()).or_default().push(index);
         }
         let (versions, defined_versions, needed_versions) = Default::default();
-        let mut table =
-            SymbolTable { symbols, version_indices, versions, defined_versions, needed_versions, by_name };
+        let unnamed = Version::Oldest;
+        let mut table = SymbolTable {
+            symbols,
+            version_indices,
+            versions,
+            unnamed,
+            defined_versions,
+            needed_versions,
+            by_name,
+        };
         table.read_versions(elf)?;
         Ok(table)
     }
@@ -90,10 +100,16 @@ impl<'a> SymbolTable<'a> {
         Ok(())
     }
 
+    /// Makes every reference take the default version.
+    pub fn ignore_versions(&mut self) {
+        (self.versions, self.needed_versions, self.unnamed) =
+            (FxHashMap::default(), Vec::new(), Version::Default);
+    }
+
     /// The version that a reference to the symbol at `index` asks for.
     pub fn version(&self, index: usize) -> Version<'_> {
         let name = self.version_indices.get(index).and_then(|at| self.versions.get(&(at & VERSYM_VERSION)));
-        name.map_or(Version::Oldest, |name| Version::Named(name))
+        name.map_or(self.unnamed, |name| Version::Named(name))
     }
 
     /// The definition that a reference gets from this file. A call passes over entries in a PLT.

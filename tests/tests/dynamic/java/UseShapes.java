@@ -20,15 +20,13 @@ final class UseShapes implements Shapes.Imports {
   public static void main(String[] args) {
     try (Shapes shapes = new Shapes(new UseShapes());
         Scope scope = shapes.scope()) {
-      Shapes.Box box = scope.allocate(Shapes.Box.TYPE).get();
-      box.width(2);
-      box.height(1.25);
-      System.out.println(shapes.started() + " " + shapes.weight(box) + " " + shapes.withBonus(4));
+      Shapes.box box = Shapes.box.allocate(scope).width(2).height(1.25);
+      System.out.println(shapes.started() + " " + shapes.weight(box) + " " + shapes.with_bonus(4));
       Pointer<Byte> text = shapes.copy("copied");
-      System.out.println(text.readString() + " " + shapes.invoke(CType.INT, "strlen", text));
+      System.out.println(text.string() + " " + shapes.invoke(CType.INT, "strlen", text));
       text.free();
-      try (Shapes twin = Snapshot.of(shapes).create()) {
-        System.out.println(twin.withBonus(4));
+      try (Shapes twin = Snapshot.of(shapes).newInstance()) {
+        System.out.println(twin.with_bonus(4));
         twin.crash((Pointer<Integer>) null);
       } catch (NullPointerFault fault) {
         System.out.println(fault.getStackTrace()[0].getFileName());

@@ -21,7 +21,7 @@ public final class Main {
   public static void main(String[] args) throws IOException {
     byte[] text = "Shared libraries translate too. ".repeat(10_000).getBytes(StandardCharsets.UTF_8);
     try (Zlib zlib = new Zlib()) {
-      System.out.println("zlib " + zlib.invoke(CType.CHAR.pointer(), "zlibVersion").readString());
+      System.out.println("zlib " + zlib.invoke(CType.STRING, "zlibVersion"));
 
       byte[] byC = convert(zlib, "compress", text, zlib.invoke("compressBound", text.length));
       byte[] expanded = new InflaterInputStream(new ByteArrayInputStream(byC)).readAllBytes();
