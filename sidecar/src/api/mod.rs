@@ -73,7 +73,7 @@ impl Api {
         let file = File { linked, class, globals, patterns };
 
         // A program runs just as well without types, so only what was asked for by name must succeed.
-        let sections = linked.subject().elf.debug_sections();
+        let sections = linked.subject().debug_sections();
         let obstacle = match dwarf::read(sections.dwarf(), linked, &file.globals, &file.patterns) {
             Err(damage) => format!("its debug information cannot be read: {damage}"),
             Ok(interface) => match file.api(interface) {

@@ -18,14 +18,24 @@ pub type Reader<'a> = EndianSlice<'a, RunTimeEndian>;
 /// DWARF sections, decompressed. Their addresses lack the load bias.
 pub struct DebugSections<'a> {
     sections: DwarfSections<Cow<'a, [u8]>>,
+    supplement: Option<DwarfSections<Cow<'a, [u8]>>>,
     endian: RunTimeEndian,
     /// Some section is left empty, because it is damaged or compressed by a method other than zlib.
     pub incomplete: bool,
 }
 
 impl DebugSections<'_> {
-    pub fn dwarf(&self) -> Dwarf<Reader<'_>> {
-        self.sections.borrow(|section| EndianSlice::new(section, self.endian))
+    pub fn dwarf<'s>(&'s self) -> Dwarf<Reader<'s>> {
+        let read = |section: &'s Cow<[u8]>| EndianSlice::new(section, self.endian);
+        let mut dwarf = self.sections.borrow(read);
+        if let Some(supplement) = &self.supplement {
+            dwarf.set_sup(supplement.borrow(read));
+        }
+        dwarf
+    }
+
+    pub(super) fn with(self, supplement: Option<Self>) -> Self {
+        DebugSections { supplement: supplement.map(|other| other.sections), ..self }
     }
 
     pub fn has_line_tables(&self) -> bool {
@@ -53,7 +63,7 @@ impl DebugSections<'_> {
 
 impl<'a> Elf<'a> {
     /// Sections that the file lacks are empty.
-    pub fn debug_sections(&self) -> DebugSections<'a> {
+    pub(super) fn debug_sections(&self) -> DebugSections<'a> {
         let mut incomplete = false;
         let mut budget = MAX_FILE_BYTES;
         let Ok(sections) = DwarfSections::load(|id| {
@@ -61,7 +71,7 @@ impl<'a> Elf<'a> {
             incomplete |= contents.is_none();
             Ok::<_, Infallible>(contents.unwrap_or_default())
         });
-        let debug = DebugSections { sections, endian: self.endian, incomplete };
+        let debug = DebugSections { sections, supplement: None, endian: self.endian, incomplete };
         if debug.is_nested_too_deeply() == Ok(false) {
             debug
         } else {

@@ -48,13 +48,16 @@ impl<'a> Elf<'a> {
 
     fn parse_parts(bytes: &'a [u8], with_segments: bool) -> Result<Elf<'a>, Error> {
         let header = parse_header(bytes)?;
+        if with_segments {
+            check_type(&header)?;
+        }
         let little = header.e_ident[header::EI_DATA] == header::ELFDATA2LSB;
         let endian = if little { RunTimeEndian::Little } else { RunTimeEndian::Big };
         let context = context(endian);
 
         let count = if with_segments { u64::from(header.e_phnum) } else { 0 };
         require(bytes, header.e_phoff, count * PROGRAM_HEADER_BYTES, "its program headers")?;
-        if u64::from(header.e_phentsize) != PROGRAM_HEADER_BYTES {
+        if with_segments && u64::from(header.e_phentsize) != PROGRAM_HEADER_BYTES {
             return Err(Error::damaged("its program headers have the wrong size"));
         }
         let segments = ProgramHeader::parse(bytes, header.e_phoff as usize, count as usize, context)
@@ -190,8 +193,12 @@ fn parse_header(bytes: &[u8]) -> Result<Header, Error> {
     if header.e_machine != header::EM_MIPS || header.e_ident[header::EI_CLASS] != header::ELFCLASS32 {
         return Err(Error::Foreign(foreign::describe_elf(&header)));
     }
+    Ok(header)
+}
+
+fn check_type(header: &Header) -> Result<(), Error> {
     match header.e_type {
-        header::ET_EXEC | header::ET_DYN => Ok(header),
+        header::ET_EXEC | header::ET_DYN => Ok(()),
         header::ET_REL => {
             Err(Error::Unsupported { what: "an object file", remedy: "link it (leave out -c)" })
         }

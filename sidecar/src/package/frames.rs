@@ -30,7 +30,7 @@ pub struct Lines<'a> {
 
 impl<'a> Lines<'a> {
     pub fn of(part: &Part<'a>) -> Lines<'a> {
-        Lines { sections: part.elf.debug_sections(), span: part.span.clone(), bias: part.bias }
+        Lines { sections: part.debug_sections(), span: part.span.clone(), bias: part.bias }
     }
 
     /// The address as the file states it, if it is in this file.

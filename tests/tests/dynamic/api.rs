@@ -61,3 +61,19 @@ fn from_zig_with_musl() -> Result<()> {
     cc("cc", "zig")?.args(["-shared", "-g", &source("shapes.c"), "-o"]).arg(&library).stdout_text()?;
     check(&library, &["--sysroot", text(&debian::unpacked("musl", "mipsel")?)], ", int b, int c, int d")
 }
+
+#[test]
+fn debug_information_as_debian_packs_it() -> Result<()> {
+    let sysroot = folder_of(&[&library("gcc-O2-g", "shapes.c", &[])?])?;
+    debian::sysroot(&["libc6"], sysroot.path())?;
+    debian::program("dwz", &["dwz"])?;
+    let script = r#"set -e
+        id=$(mipsel-linux-gnu-readelf -n shapes.so | sed -n 's|.*Build ID: \(..\)|\1/|p')
+        mkdir -p usr/lib/debug/.dwz "usr/lib/debug/.build-id/${id%/*}"
+        cp shapes.so twin.so
+        dwz -m usr/lib/debug/.dwz/shared.debug -M /usr/lib/debug/.dwz/shared.debug shapes.so twin.so
+        mipsel-linux-gnu-objcopy --only-keep-debug shapes.so "usr/lib/debug/.build-id/$id.debug"
+        mipsel-linux-gnu-strip shapes.so"#;
+    Command::new("sh").args(["-c", script]).current_dir(&sysroot).stdout_text()?;
+    check(&sysroot.path().join("shapes.so"), &["--sysroot", text(sysroot.path())], "")
+}

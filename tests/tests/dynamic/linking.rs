@@ -29,7 +29,8 @@ fn check_linking(config: &str, sysroot: Option<&Path>) -> Result<()> {
 
     let folder = folder_of(&[&base, &middle, &helper, &plugin, &provider])?;
     let (libraries, plugin) = (text(folder.path()).to_owned(), folder.path().join("plugin.so"));
-    let mut invocation = Invocation::with_args(&["provider.so", text(&plugin), "1000000"]);
+    let mut invocation =
+        Invocation::with_args(&["provider.so", text(&plugin), &format!("{libraries}/middle.so"), "1000000"]);
     invocation.env.push(("LD_LIBRARY_PATH".into(), libraries.clone()));
     let expected = qemu(sysroot.unwrap_or(&toolchain_root(config)), &program, &[], &invocation)?;
     ensure!(expected.status == 3 && expected.stdout.ends_with("base stops\n"), "{expected:?}");

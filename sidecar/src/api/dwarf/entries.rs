@@ -32,6 +32,8 @@ pub struct Die {
 pub struct Entries<'a> {
     dwarf: Dwarf<Reader<'a>>,
     units: Vec<Unit<Reader<'a>>>,
+    /// The units from here on are those of the supplementary file.
+    own_units: usize,
     pub big_endian: bool,
 }
 
@@ -46,12 +48,28 @@ impl<'a> Entries<'a> {
         while let Some(header) = headers.next()? {
             units.push(dwarf.unit(header)?);
         }
-        Ok(Entries { dwarf, units, big_endian })
+        let own_units = units.len();
+        if let Some(supplement) = dwarf.sup() {
+            let mut headers = supplement.units();
+            while let Some(header) = headers.next()? {
+                units.push(supplement.unit(header)?);
+            }
+        }
+        Ok(Entries { dwarf, units, own_units, big_endian })
+    }
+
+    fn dwarf_of(&self, unit: usize) -> &Dwarf<Reader<'a>> {
+        self.dwarf.sup().filter(|_| unit >= self.own_units).unwrap_or(&self.dwarf)
+    }
+
+    /// The unit that a `DW_TAG_imported_unit` stands for.
+    pub fn imported(&self, die: Die) -> Result<Die> {
+        self.follow(die, self.own(die, gimli::DW_AT_import)?.ok_or(Damage::Dangling)?)
     }
 
     /// The first entry of each unit.
     pub fn roots(&self) -> impl Iterator<Item = Result<Die>> {
-        (0..self.units.len()).map(|unit| self.root(unit))
+        (0..self.own_units).map(|unit| self.root(unit))
     }
 
     /// `None` for other languages, whose parameters follow rules of their own: Fortran passes an
@@ -88,7 +106,7 @@ impl<'a> Entries<'a> {
             return Ok(String::new());
         };
         let Some(file) = header.file(index) else { return Ok(String::new()) };
-        let text = |value| self.dwarf.attr_string(unit, value).ok();
+        let text = |value| self.dwarf_of(die.unit).attr_string(unit, value).ok();
         Ok(join([file.directory(header).and_then(text), text(file.path_name())]))
     }
 
@@ -147,7 +165,12 @@ impl<'a> Entries<'a> {
 
     pub fn text(&self, die: Die, name: DwAt) -> Result<Option<String>> {
         let Some((holder, value)) = self.inherited(die, name)? else { return Ok(None) };
-        Ok(Some(self.dwarf.attr_string(&self.units[holder.unit], value)?.to_string_lossy().into_owned()))
+        Ok(Some(
+            self.dwarf_of(holder.unit)
+                .attr_string(&self.units[holder.unit], value)?
+                .to_string_lossy()
+                .into_owned(),
+        ))
     }
 
     pub fn name(&self, die: Die) -> Result<Option<String>> {
@@ -178,7 +201,10 @@ impl<'a> Entries<'a> {
         let mut units = self.units.iter().enumerate();
         let found = match reference {
             AttributeValue::UnitRef(offset) => Some((from.unit, offset)),
-            AttributeValue::DebugInfoRef(offset) => {
+            AttributeValue::DebugInfoRef(offset) | AttributeValue::DebugInfoRefSup(offset) => {
+                let is_shared =
+                    from.unit >= self.own_units || matches!(reference, AttributeValue::DebugInfoRefSup(_));
+                let mut units = units.filter(|(index, _)| (*index >= self.own_units) == is_shared);
                 units.find_map(|(index, unit)| Some((index, offset.to_unit_offset(&unit.header)?)))
             }
             AttributeValue::DebugTypesRef(wanted) => {

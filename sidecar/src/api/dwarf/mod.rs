@@ -10,6 +10,7 @@ use super::globals::{Globals, Kind, Patterns};
 use crate::cc::Language;
 use crate::load::{Linked, Reader};
 use entries::{Die, Entries, MAX_DEPTH, Result};
+use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
 use types::{Name, Types};
 
@@ -58,7 +59,7 @@ pub fn read(
         {
             continue;
         }
-        let members = members(&entries, root, 0)?;
+        let members = members(&entries, root, 0, &mut FxHashSet::default())?;
         // At -g1 every function would seem to take and return nothing.
         let has_types = members.iter().any(|die| die.tag == gimli::DW_TAG_base_type);
         for die in members {
@@ -75,7 +76,7 @@ pub fn read(
                             && global.kind == Kind::Import
                             && (prototyped
                                 || die.tag == gimli::DW_TAG_variable
-                                || has_types && entries.language(die.unit)? == Some(Language::Cxx))
+                                || has_types && entries.language(root.unit)? == Some(Language::Cxx))
                     } else {
                         has_types || prototyped || entries.type_of(die)?.is_some()
                     };
@@ -125,15 +126,21 @@ fn is_toolchain(path: &str) -> bool {
 }
 
 /// What a unit declares at file level and in its own namespaces.
-fn members(entries: &Entries, scope: Die, depth: u32) -> Result<Vec<Die>> {
+fn members(entries: &Entries, scope: Die, depth: u32, imported: &mut FxHashSet<Die>) -> Result<Vec<Die>> {
     let mut found = Vec::new();
     for die in entries.children(scope)? {
-        if die.tag != gimli::DW_TAG_namespace {
+        if die.tag == gimli::DW_TAG_imported_unit {
+            // `dwz` moves what several units repeat into one that they import.
+            let unit = entries.imported(die)?;
+            if depth < MAX_DEPTH && imported.insert(unit) {
+                found.extend(members(entries, unit, depth + 1, imported)?);
+            }
+        } else if die.tag != gimli::DW_TAG_namespace {
             found.push(die);
         } else if depth < MAX_DEPTH
             && entries.name(die)?.is_some_and(|name| name != "std" && !name.starts_with("__"))
         {
-            found.extend(members(entries, die, depth + 1)?);
+            found.extend(members(entries, die, depth + 1, imported)?);
         }
     }
     Ok(found)

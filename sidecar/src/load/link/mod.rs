@@ -13,7 +13,7 @@ mod table;
 pub(super) use host::host_program;
 pub(super) use table::SymbolTable;
 
-use super::{Address, Elf, ElfSymbol, Error, Image, Inputs, Library, Linkage, Object, Role};
+use super::{Address, DebugSections, Elf, ElfSymbol, Error, Image, Inputs, Library, Linkage, Object, Role};
 use super::{describe, layout, relocate, segments};
 use goblin::elf::sym::{STB_WEAK, STT_FUNC, STT_OBJECT};
 use scope::Scope;
@@ -33,6 +33,8 @@ pub struct Part<'a> {
     pub object: &'a Object,
     /// The file that holds its symbols and debug information: its own, or a separate one.
     pub elf: Elf<'a>,
+    /// Debug information that `elf` shares with other files.
+    supplement: Option<Elf<'a>>,
     pub bias: u32,
     /// From its first page to the end of its last segment.
     pub span: Range<Address>,
@@ -40,6 +42,12 @@ pub struct Part<'a> {
     pub alignment: u32,
     /// What the runtime loads: an ELF file without sections.
     pub loadable: Vec<u8>,
+}
+
+impl<'a> Part<'a> {
+    pub fn debug_sections(&self) -> DebugSections<'a> {
+        self.elf.debug_sections().with(self.supplement.as_ref().map(Elf::debug_sections))
+    }
 }
 
 /// A function or variable that an object loaded at start-up offers to the others, in its default version.
@@ -169,11 +177,16 @@ fn part<'a>(
     let object = &inputs.objects[index];
     let mut elf = Elf::parse(&object.file.bytes)?;
     let (alignment, mut symbols) = (segments::alignment(&elf), elf.symbols()?);
-    if let Some(file) = inputs.debug_file.as_ref().filter(|_| index == inputs.subject) {
+    if let Some(file) = inputs.debug_files.first().filter(|_| index == inputs.subject) {
         elf = Elf::parse_debug_file(&file.bytes)?;
         symbols = Some(elf.symbols()?).filter(|full| full.len() > symbols.len()).unwrap_or(symbols);
     }
-    Ok((Part { object, elf, bias: image.load_bias, span: image.span(), alignment, loadable }, symbols))
+    let supplement = inputs.debug_files.get(1).filter(|_| index == inputs.subject);
+    let supplement = supplement.map(|file| Elf::parse_debug_file(&file.bytes)).transpose()?;
+    Ok((
+        Part { object, elf, supplement, bias: image.load_bias, span: image.span(), alignment, loadable },
+        symbols,
+    ))
 }
 
 fn definitions(scope: &Scope, first: usize) -> Vec<Definition> {

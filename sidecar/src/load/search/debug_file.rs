@@ -8,7 +8,23 @@ use std::path::Path;
 /// A note's header and its owner, `GNU`.
 const NOTE_HEADER_BYTES: usize = 16;
 
-pub fn find(elf: &Elf, path: &Path, search: &Search) -> Result<Option<File>, Error> {
+/// The debug file, and then the one into which `dwz` has moved what it shares with others.
+pub fn find(elf: &Elf, path: &Path, search: &Search) -> Result<Vec<File>, Error> {
+    let Some(file) = find_own(elf, path, search)? else { return Ok(Vec::new()) };
+    let link = Elf::parse_debug_file(&file.bytes)?.section(".gnu_debugaltlink").unwrap_or_default();
+    let shared = link.iter().position(|byte| *byte == 0).and_then(|end| {
+        let beside = search.follow(&file.path).with_file_name(".");
+        let name = text_at(link, 0)?;
+        let path = if name.starts_with('/') { search.host_path(&name) } else { beside.join(&*name) };
+        let is_right = |it: &File| {
+            Elf::parse_debug_file(&it.bytes).is_ok_and(|elf| build_id(&elf) == link.get(end + 1..))
+        };
+        File::find(&path, search)?.ok().filter(is_right)
+    });
+    Ok([file].into_iter().chain(shared).collect())
+}
+
+fn find_own(elf: &Elf, path: &Path, search: &Search) -> Result<Option<File>, Error> {
     if let Some(named) = &search.debug_file {
         let read = || {
             let file = File::read(named, search)?;

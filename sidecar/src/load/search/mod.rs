@@ -12,6 +12,8 @@ use std::path::{Path, PathBuf};
 
 /// Far more than any real program has.
 const MAX_LIBRARIES: usize = 2000;
+/// How much of two paths is compared to tell them apart.
+const MOST_FOLDERS: usize = 8;
 const GLIBC: &str = "libc.so.6";
 /// What glibc opens to unwind a stack, and the functions for which it does.
 const UNWINDER: &str = "libgcc_s.so.1";
@@ -54,7 +56,8 @@ pub struct Inputs {
     pub objects: Vec<Object>,
     /// Which of them the user named.
     pub subject: usize,
-    pub debug_file: Option<File>,
+    /// The input's separate debug file, if any, and then any that supplements it.
+    pub debug_files: Vec<File>,
 }
 
 impl Inputs {
@@ -68,13 +71,13 @@ impl Inputs {
             return Err(Error::NoSysroot(root.clone()));
         }
         let elf = Elf::parse(&input.bytes)?;
-        let (linkage, debug_file) = (elf.linkage(), debug_file::find(&elf, &input.path, search)?);
+        let (linkage, debug_files) = (elf.linkage(), debug_file::find(&elf, &input.path, search)?);
         let mut closure = Closure { search, standard: Vec::new(), objects: Vec::new(), visited: 0 };
         if linkage == Linkage::Static {
             if !search.dlopen.is_empty() {
                 return Err(Error::StaticDlopen);
             }
-            return Ok(Inputs { objects: vec![Object::new(input, Role::Program)], subject: 0, debug_file });
+            return Ok(Inputs { objects: vec![Object::new(input, Role::Program)], subject: 0, debug_files });
         }
         closure.standard = search.standard_folders(&elf);
         let subject = usize::from(linkage == Linkage::Shared);
@@ -100,7 +103,7 @@ impl Inputs {
         if linkage == Linkage::Shared {
             closure.objects[0].file.bytes = link::host_program(&closure.objects, &linker)?;
         }
-        Ok(Inputs { objects: closure.objects, subject, debug_file })
+        Ok(Inputs { objects: closure.objects, subject, debug_files })
     }
 
     /// The file that the user named.
@@ -110,7 +113,7 @@ impl Inputs {
 
     /// Every file that was read, the input first.
     pub fn files(&self) -> impl Iterator<Item = &File> {
-        self.objects[self.subject..].iter().map(|object| &object.file).chain(&self.debug_file)
+        self.objects[self.subject..].iter().map(|object| &object.file).chain(&self.debug_files)
     }
 }
 
@@ -246,7 +249,7 @@ impl Closure<'_> {
             let object = &self.objects[index];
             let others = || self.objects.iter().filter(|other| other.file.path != object.file.path);
             let is_unique = |&count: &usize| others().all(|other| ends(other, count) != ends(object, count));
-            if let Some(count @ 2..) = (1..=object.file.path.iter().count()).find(is_unique)
+            if let Some(count @ 2..) = (1..MOST_FOLDERS).find(is_unique)
                 && object.is_searched
             {
                 self.objects[index].path_end = Some(ends(object, count));

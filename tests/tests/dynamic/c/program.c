@@ -1,4 +1,5 @@
-// Prints what ld.so decides. Its arguments are the paths of the provider and the plug-in, and a count.
+// Prints what ld.so decides. Its arguments are the paths of the provider, the plug-in and
+// the library middle.so, and a count.
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <pthread.h>
@@ -82,6 +83,7 @@ int main(int argc, char **argv) {
 
     const char *(*next)(void) = must(dlsym(RTLD_NEXT, "by_program"));
     printf("next is in %s; missing: %d\n", next(), !dlopen("libmissing.so", RTLD_NOW));
+    printf("loaded once: %d\n", must(dlopen(argv[3], RTLD_NOW)) == dlopen("middle.so", RTLD_NOW));
     printf("too early: %d\n", !dlopen(argv[2], RTLD_NOW));
     must(dlopen(argv[1], RTLD_NOW | RTLD_GLOBAL));
     use_plugin(argv[2], RTLD_LAZY, atoi(argv[argc - 1]));

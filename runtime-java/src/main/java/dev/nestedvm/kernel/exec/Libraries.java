@@ -35,7 +35,9 @@ public final class Libraries {
   final int handover;
 
   final SharedLibrary program;
-  private final List<SharedLibrary> all = new ArrayList<>();
+
+  /** In the order of their addresses. */
+  public final List<SharedLibrary> all = new ArrayList<>();
 
   /** The translator's {@code package/libraries.rs} describes the index. */
   private Libraries(Code code, String index) {
@@ -64,7 +66,7 @@ public final class Libraries {
 
   SharedLibrary linker() {
     for (SharedLibrary library : all) {
-      if (library.role.equals("linker")) {
+      if (library.isLinker()) {
         return library;
       }
     }
@@ -113,21 +115,21 @@ public final class Libraries {
    *
    * @param file null for inaccessible memory, which glibc reserves while it has the library open
    */
-  public int homeFor(GuestProcess process, OpenFile file, int size) throws IOException {
+  public int homeFor(GuestProcess process, OpenFile file, int size) {
     for (SharedLibrary library : all) {
       boolean fits = size >= library.end - library.start && size <= library.reservation();
       if (fits && (file != null ? library.isOpenAs(file) : isOpen(library, process))) {
-        if (!process.space.holdsFile(library.start) && !library.role.equals("linker")) {
+        if (!process.space.holdsFile(library.start) && !library.isLinker()) {
           return library.start;
         }
-        // A relocated copy works only at home.
-        Errno.require(!library.role.equals("needed"), EPERM);
+        // The jar's copy is relocated, so works only at home.
+        Errno.require(!library.isLoadedAtStart(), EPERM);
       }
     }
     return 0;
   }
 
-  private static boolean isOpen(SharedLibrary library, GuestProcess process) throws IOException {
+  private static boolean isOpen(SharedLibrary library, GuestProcess process) {
     for (int descriptor = 0; descriptor < process.descriptors.end(); descriptor++) {
       if (library.isOpenAs(process.descriptors.find(descriptor))) {
         return true;

@@ -17,7 +17,6 @@ public final class SharedLibrary {
   /** Identifies it among open files. */
   public final String path;
 
-  final String role;
   final int bias;
   final int start;
   final int end;
@@ -29,6 +28,7 @@ public final class SharedLibrary {
   final List<String> names = new ArrayList<>();
 
   private final Code code;
+  private final String role;
   private final int number;
   private final int originalSize;
   private final int originalChecksum;
@@ -78,17 +78,26 @@ public final class SharedLibrary {
     return (int) checksum.getValue() == originalChecksum;
   }
 
-  /** Whether an open file is the jar's copy, or for {@code dlopen} the file that was translated. */
-  boolean isOpenAs(OpenFile file) throws IOException {
-    if (!(file instanceof RegularFile regular)) {
-      return false;
-    } else if (path.equals(file.path)) {
-      return true;
-    } else if (!role.equals("opened") || !file.readable() || regular.size() != originalSize) {
-      return false;
+  /** Whether an open file is the jar's copy, or has been identified with it. */
+  boolean isOpenAs(OpenFile file) {
+    return file != null && path.equals(file.path);
+  }
+
+  /** The contents of an open file if it is the one that was translated; otherwise null. */
+  public byte[] original(OpenFile file) throws IOException {
+    if (!(file instanceof RegularFile regular) || !file.readable() || regular.size() != originalSize) {
+      return null;
     }
     byte[] contents = new byte[originalSize];
     file.readFully(0, contents, 0, originalSize);
-    return isOriginal(contents);
+    return isOriginal(contents) ? contents : null;
+  }
+
+  boolean isLoadedAtStart() {
+    return !role.equals("opened");
+  }
+
+  boolean isLinker() {
+    return role.equals("linker");
   }
 }

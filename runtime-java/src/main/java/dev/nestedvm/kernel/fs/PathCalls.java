@@ -162,6 +162,9 @@ public final class PathCalls {
     } else {
       Errno.require(type != Stat.LINK, ELOOP);
       file = node.open(call.task, flags, type == Node.MISSING ? mode & 07777 & ~umask() : 0);
+      if (call.process.executable.libraries != null) {
+        file = LibraryNode.identify(call.task, file, flags);
+      }
     }
     return call.process.descriptors.add(file, flags);
   }
