@@ -4,7 +4,7 @@ use super::scope::{Binding, Scope};
 use super::table::is_undefined;
 use crate::load::dynamic::{DT_MIPS_GOTSYM, DT_MIPS_LOCAL_GOTNO, DT_MIPS_SYMTABNO, DT_RELRSZ};
 use crate::load::{Address, Elf, Error, Image, relocate};
-use goblin::elf::dynamic::{DT_JMPREL, DT_PLTRELSZ, DT_REL, DT_RELCOUNT, DT_RELSZ};
+use goblin::elf::dynamic::{DT_PLTRELSZ, DT_REL, DT_RELCOUNT, DT_RELSZ};
 use goblin::elf::reloc::{R_MIPS_COPY, R_MIPS_GLOB_DAT, R_MIPS_JUMP_SLOT, R_MIPS_NONE, R_MIPS_REL32};
 use goblin::elf::sym::STT_FUNC;
 use std::ops::Range;
@@ -45,8 +45,7 @@ pub fn relocate(scope: &Scope, user: usize, image: &mut Image) -> Result<Relocat
         })
     };
     let mut slot = local.end;
-    let first = elf.dynamic.get(DT_MIPS_GOTSYM).map_or(usize::MAX, |first| first as usize);
-    for (index, symbol) in table.symbols.iter().enumerate().skip(first) {
+    for (index, symbol) in table.symbols.iter().enumerate().skip(module.first_in_got()) {
         // A function that has a stub for lazy binding is only ever called.
         let entry = &symbol.entry;
         let has_stub =
@@ -57,9 +56,7 @@ pub fn relocate(scope: &Scope, user: usize, image: &mut Image) -> Result<Relocat
     }
     image.got.push(local.start..slot);
 
-    let relocations =
-        [elf.dynamic_table(DT_REL, DT_RELSZ)?, elf.dynamic_table(DT_JMPREL, DT_PLTRELSZ)?].concat();
-    for relocation in relocations.chunks_exact(2) {
+    for relocation in module.relocations()? {
         let (place, index) = (image.biased(relocation[0].into()), relocation[1] as usize >> 8);
         match relocation[1] & 0xff {
             R_MIPS_NONE => {}

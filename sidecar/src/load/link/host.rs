@@ -62,7 +62,7 @@ pub fn host_program(objects: &[Object], linker: &str) -> Result<Vec<u8>, Error> 
         matches!(module.table.symbols[*index].entry.st_type(), STT_FUNC | STT_NOTYPE)
             && !matches!(module.table.version(*index), Version::Named(_))
     };
-    let (imports, missing): (Vec<_>, Vec<_>) = scope.unresolved().into_iter().partition(is_import);
+    let (imports, missing): (Vec<_>, Vec<_>) = scope.unresolved()?.into_iter().partition(is_import);
     if !missing.is_empty() {
         return Err(scope.refuse(&missing, OTHER_LIBRARIES));
     }

@@ -113,7 +113,7 @@ pub fn link(inputs: &Inputs) -> Result<Linked<'_>, Error> {
 fn link_dynamically(linked: &mut Linked) -> Result<(), Error> {
     let inputs = linked.inputs;
     let mut scope = Scope::new(&inputs.objects)?;
-    let missing = scope.unresolved();
+    let missing = scope.unresolved()?;
     if !missing.is_empty() {
         return Err(scope.refuse(&missing, OTHER_LIBRARIES));
     }

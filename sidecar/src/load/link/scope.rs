@@ -2,10 +2,12 @@
 
 use super::START_MAIN;
 use super::table::{SymbolTable, Version, is_undefined};
+use crate::load::dynamic::DT_MIPS_GOTSYM;
 use crate::load::{Address, Elf, Error, Object, Role};
-use goblin::elf::dynamic::{DF_SYMBOLIC, DT_FLAGS, DT_SYMBOLIC};
+use goblin::elf::dynamic::{DF_SYMBOLIC, DT_FLAGS, DT_JMPREL, DT_PLTRELSZ, DT_REL, DT_RELSZ, DT_SYMBOLIC};
 use goblin::elf::section_header::SHN_ABS;
 use goblin::elf::sym::{STB_LOCAL, STB_WEAK, STV_DEFAULT, Sym};
+use rustc_hash::FxHashSet;
 
 /// An object, parsed and placed.
 pub struct Module<'a> {
@@ -27,6 +29,18 @@ impl<'a> Module<'a> {
 
     pub fn is_late(&self) -> bool {
         self.object.role == Role::Opened
+    }
+
+    /// The symbols from this index on have a word each at the end of the GOT.
+    pub fn first_in_got(&self) -> usize {
+        self.elf.dynamic.get(DT_MIPS_GOTSYM).map_or(usize::MAX, |first| first as usize)
+    }
+
+    /// Each is a place, and a word with a symbol's index above the kind.
+    pub fn relocations(&self) -> Result<Vec<[u32; 2]>, Error> {
+        let tables =
+            [self.elf.dynamic_table(DT_REL, DT_RELSZ)?, self.elf.dynamic_table(DT_JMPREL, DT_PLTRELSZ)?];
+        Ok(tables.iter().flat_map(|table| table.as_chunks().0).copied().collect())
     }
 
     fn is_symbolic(&self) -> bool {
@@ -108,11 +122,16 @@ impl<'a> Scope<'a> {
     }
 
     /// The strong references of start-up objects that nothing defines, each as a module and an index.
-    pub fn unresolved(&self) -> Vec<(&Module<'a>, usize)> {
+    pub fn unresolved(&self) -> Result<Vec<(&Module<'a>, usize)>, Error> {
         let mut missing = Vec::new();
         for module in self.at_start() {
+            // The table also lists symbols that only the static linker used, such as `__gnu_local_gp`.
+            let relocations = module.relocations().map_err(module.object.blame())?;
+            let relocated: FxHashSet<usize> =
+                relocations.iter().map(|relocation| relocation[1] as usize >> 8).collect();
             for (index, symbol) in module.table.symbols.iter().enumerate() {
                 if is_undefined(&symbol.entry)
+                    && (index >= module.first_in_got() || relocated.contains(&index))
                     && !matches!(symbol.entry.st_bind(), STB_LOCAL | STB_WEAK)
                     && self.find(&symbol.name, module.table.version(index), true, 0).is_none()
                 {
@@ -120,7 +139,7 @@ impl<'a> Scope<'a> {
                 }
             }
         }
-        missing
+        Ok(missing)
     }
 
     /// The error for references that nothing defines.

@@ -51,7 +51,8 @@ pub(super) struct Explorer<'a> {
     trusts_slots: bool,
 }
 
-/// Returns `None` if `doubtful` and the code does not act like a function, or if no looks are left.
+/// Returns `None` if `doubtful` and the code does not act like a function, if only the interpreter can
+/// run it, or if no looks are left.
 pub fn explore(knowledge: &Knowledge, entry: Address, doubtful: bool) -> Option<Shape> {
     let mut lessons = Lessons::default();
     loop {
@@ -105,7 +106,7 @@ pub fn explore(knowledge: &Knowledge, entry: Address, doubtful: bool) -> Option<
             explorer.lessons.tables.clone_from(&lessons.tables);
         }
         if explorer.lessons == lessons {
-            return Some(shape).filter(|shape| !(doubtful && shape.leaves()));
+            return Some(shape).filter(|shape| !(doubtful && shape.leaves() || shape.resolves_lazily()));
         }
         lessons = explorer.lessons;
     }
@@ -212,12 +213,11 @@ impl Explorer<'_> {
                 }
                 Instruction::Illegal => break End::Unreachable(at),
                 instruction => {
-                    steps.push(Step {
-                        at,
-                        instruction,
-                        note: self.evaluator.step(&mut state, at, instruction),
-                    });
-                    if let Instruction::Trap { test: Test::Always, .. } = instruction {
+                    let note = self.evaluator.step(&mut state, at, instruction);
+                    steps.push(Step { at, instruction, note });
+                    if matches!(instruction, Instruction::Trap { test: Test::Always, .. })
+                        || note == Note::Syscall(SyscallKind::Plain(EXIT))
+                    {
                         break End::Unreachable(at);
                     }
                 }

@@ -2,10 +2,11 @@
 
 use crate::ir::{Variable, Variables};
 use crate::load::Address;
-use crate::mips::instruction::{Control, Instruction, Test};
-use crate::mips::registers::S0_TO_S7;
+use crate::mips::instruction::{Control, Datum, Instruction, Test};
+use crate::mips::registers::{RA, S0_TO_S7, T7};
 use std::ops::Range;
 
+pub const EXIT: u32 = 4001;
 pub const FORK: u32 = 4002;
 pub const CLONE: u32 = 4120;
 
@@ -232,6 +233,17 @@ impl Shape {
     /// Whether it stores its caller's registers, as `setjmp` does.
     pub fn stores_context(&self) -> bool {
         self.captured & S0_TO_S7 == S0_TO_S7
+    }
+
+    /// Whether it is `ld.so`'s resolver for lazy binding, which returns to the address in `t7` and not to its caller.
+    pub fn resolves_lazily(&self) -> bool {
+        let stores = |wanted| {
+            self.steps().any(|step| matches!(step.instruction, Instruction::Store { datum: Datum::Int(_, from), .. } if from == wanted))
+        };
+        self.calls().any(|call| call == (Callee::Indirect(None), true))
+            && self.calls().any(|call| !call.1)
+            && stores(T7)
+            && !stores(RA)
     }
 
     /// Whether it may jump into another frame.

@@ -19,7 +19,8 @@ public final class Main {
 
   /** Compresses with each and expands with the other. */
   public static void main(String[] args) throws IOException {
-    byte[] text = "Shared libraries translate too. ".repeat(10_000).getBytes(StandardCharsets.UTF_8);
+    byte[] text =
+        "Shared libraries translate too. ".repeat(10_000).getBytes(StandardCharsets.UTF_8);
     try (Zlib zlib = new Zlib()) {
       System.out.println("zlib " + zlib.invoke(CType.STRING, "zlibVersion"));
 

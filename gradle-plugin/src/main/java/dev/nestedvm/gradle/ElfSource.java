@@ -58,7 +58,9 @@ public abstract class ElfSource {
   @Internal
   public abstract ConfigurableFileCollection getLibraryPath();
 
-  /** The libraries that the program opens with dlopen, by name or by path below a searched folder. */
+  /**
+   * The libraries that the program opens with dlopen, by name or by path below a searched folder.
+   */
   @Input
   public abstract ListProperty<String> getDlopen();
 

@@ -59,7 +59,8 @@ final class SourceSetWiring {
     ElfSource source = project.getObjects().newInstance(ElfSource.class);
     source.getFiles().from(files);
     // Not every file in these folders is an input, but tasks that fill them must run first.
-    FileCollection folders = project.files(source.getLibraryPath(), source.getSysroot().map(List::of).orElse(List.of()));
+    FileCollection folders =
+        project.files(source.getLibraryPath(), source.getSysroot().map(List::of).orElse(List.of()));
     task.configure(translate -> translate.dependsOn(folders));
     sources.add(source);
     return source;

@@ -50,7 +50,8 @@ public final class Request {
   }
 
   /** Adds the options that say where other files are found. The single files may be null. */
-  public Request search(File sysroot, Iterable<File> libraryPath, List<String> dlopen, File debugFile) {
+  public Request search(
+      File sysroot, Iterable<File> libraryPath, List<String> dlopen, File debugFile) {
     searches = sysroot != null || debugFile != null;
     return option("sysroot", sysroot)
         .options("library-path", libraryPath)
@@ -65,7 +66,8 @@ public final class Request {
       elf.order(elf.get(5) == 2 ? ByteOrder.BIG_ENDIAN : ByteOrder.LITTLE_ENDIAN);
       return searches
           || IntStream.range(0, elf.getShort(44))
-              .anyMatch(index -> elf.getInt(elf.getInt(28) + PROGRAM_HEADER_SIZE * index) == PT_DYNAMIC);
+              .anyMatch(
+                  index -> elf.getInt(elf.getInt(28) + PROGRAM_HEADER_SIZE * index) == PT_DYNAMIC);
     } catch (IOException | IndexOutOfBoundsException e) {
       // It may be a link that leads somewhere only in the sysroot.
       return searches;

@@ -67,7 +67,12 @@ public final class Sidecar {
   public List<Translation> translate(
       List<Request> requests, Path folder, String runtimeVersion, Consumer<String> warnings)
       throws IOException, InterruptedException, SidecarException {
-    int status = batch(requests, "--message-format=json", "--no-runtime", "--output-dir=" + Folders.emptied(folder));
+    int status =
+        batch(
+            requests,
+            "--message-format=json",
+            "--no-runtime",
+            "--output-dir=" + Folders.emptied(folder));
 
     List<Translation> translations = new ArrayList<>();
     List<String> errors = new ArrayList<>();
@@ -121,7 +126,9 @@ public final class Sidecar {
   }
 
   private List<String> output() throws IOException {
-    return new String(Files.readAllBytes(scratch.resolve(LOG)), StandardCharsets.UTF_8).lines().toList();
+    return new String(Files.readAllBytes(scratch.resolve(LOG)), StandardCharsets.UTF_8)
+        .lines()
+        .toList();
   }
 
   private void requireRuntime(List<Translation> translations, String version)

@@ -85,10 +85,13 @@ public final class Libraries {
    * @param linking whether it is loading the program, which may name a library by a path
    */
   public SharedLibrary at(String path, boolean linking) {
-    for (SharedLibrary library : linking || path.startsWith(FOLDER) ? all : List.<SharedLibrary>of()) {
+    for (SharedLibrary library :
+        linking || path.startsWith(FOLDER) ? all : List.<SharedLibrary>of()) {
       for (String name : library.names) {
         int slash = name.lastIndexOf('/');
-        if (slash < 0 ? path.equals(FOLDER + name) : linking && path.endsWith(name.substring(slash))) {
+        if (slash < 0
+            ? path.equals(FOLDER + name)
+            : linking && path.endsWith(name.substring(slash))) {
           return library;
         }
       }

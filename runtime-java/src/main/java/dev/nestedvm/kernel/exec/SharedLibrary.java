@@ -85,7 +85,9 @@ public final class SharedLibrary {
 
   /** The contents of an open file if it is the one that was translated; otherwise null. */
   public byte[] original(OpenFile file) throws IOException {
-    if (!(file instanceof RegularFile regular) || !file.readable() || regular.size() != originalSize) {
+    if (!(file instanceof RegularFile regular)
+        || !file.readable()
+        || regular.size() != originalSize) {
       return null;
     }
     byte[] contents = new byte[originalSize];

@@ -33,7 +33,9 @@ final class LibraryNode extends VirtualNode {
    */
   static OpenFile identify(Task task, OpenFile file, int flags) throws IOException {
     Libraries libraries = task.process.executable.libraries;
-    if ((flags & ~O_LARGEFILE) == (O_RDONLY | O_CLOEXEC) && file.path != null && (file.path.contains(".so") || libraries.standInFor(file.path) != null)) {
+    if ((flags & ~O_LARGEFILE) == (O_RDONLY | O_CLOEXEC)
+        && file.path != null
+        && (file.path.contains(".so") || libraries.standInFor(file.path) != null)) {
       for (SharedLibrary library : libraries.all) {
         byte[] contents = library.original(file);
         if (contents != null) {

@@ -88,7 +88,8 @@ public final class Lookup implements AutoCloseable {
       // The host then has less of a path to walk, and it is the commonest case.
       HostNode node =
           trusted(HostMount.WHOLE_HOST.at(path), (flags & AT_SYMLINK_NOFOLLOW) == 0, FOR_STAT);
-      if (node != null && (node.type() != Node.MISSING || task.process.executable.libraries == null)) {
+      if (node != null
+          && (node.type() != Node.MISSING || task.process.executable.libraries == null)) {
         return node.existing().stat();
       }
     }

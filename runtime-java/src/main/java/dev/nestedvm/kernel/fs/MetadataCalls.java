@@ -90,7 +90,10 @@ public final class MetadataCalls {
   private void access(int directory, int path, int rights, int flags) throws IOException {
     Errno.requireFlags(rights, 7);
     Errno.requireFlags(flags, NOFOLLOW | EMPTY | AT_EACCESS);
-    lookup.resolve(directory, call.string(path), flags | Lookup.READING).existing().checkAccess(rights);
+    lookup
+        .resolve(directory, call.string(path), flags | Lookup.READING)
+        .existing()
+        .checkAccess(rights);
   }
 
   private Node subject(int directory, int path, int flags) throws IOException {

@@ -92,7 +92,8 @@ public final class MemoryCalls {
     boolean mayBeLibrary =
         libraries != null && (flags & ANY_FIXED) == 0 && !shared && (file != null || call.a2 == 0);
     int home = mayBeLibrary ? libraries.homeFor(call.process, file, size) : 0;
-    int start = home != 0 ? place(space, home, size, MAP_FIXED) : place(space, call.a0, size, flags);
+    int start =
+        home != 0 ? place(space, home, size, MAP_FIXED) : place(space, call.a0, size, flags);
     boolean filled = false;
     try {
       if (shared) {
