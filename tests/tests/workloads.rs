@@ -12,9 +12,15 @@ fn main() -> ExitCode {
     let mut trials = Vec::new();
     for workload in workloads::ALL {
         let configs: &[&str] = match (workload.name(), workload.group) {
-            _ if full() => {
-                &["native-O2", "zig-O2", "gcc-O2", "zig-O2-be", "zig-O2-stripped", "gcc-O2-stripped"]
-            }
+            _ if full() => &[
+                "native-O2",
+                "zig-O2",
+                "gcc-O2",
+                "zig-O2-be",
+                "zig-O2-stripped",
+                "gcc-O2-stripped",
+                "gcc-O2-dynamic",
+            ],
             ("zlib" | "lua", _) => &["native-O2", "zig-O2", "gcc-O2", "gcc-O2-be-stripped"],
             ("linpack" | "containers", _) => &["gcc-O2"],
             (_, Group::Core) => &["zig-O2", "gcc-O2"],
