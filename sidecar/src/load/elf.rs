@@ -119,7 +119,7 @@ impl<'a> Elf<'a> {
     }
 
     /// What Linux reads of the file, as a valid ELF file without sections.
-    pub(super) fn loadable_part(&self) -> Vec<u8> {
+    pub fn loadable_part(&self) -> Vec<u8> {
         self.loadable_part_with(|_| None)
     }
 

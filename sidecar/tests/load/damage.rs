@@ -106,7 +106,7 @@ fn a_file_over_the_limit_is_refused_unread() -> Result<()> {
     let file = tempfile::NamedTempFile::new()?;
     fs::write(&file, small_program("gcc-O2", &[])?)?;
     file.as_file().set_len(MAX_FILE_BYTES + 1)?;
-    assert!(matches!(load::read(file.path()), Err(Error::TooLarge { .. })));
+    assert!(matches!(load::File::read(file.path(), &load::Search::default()), Err(Error::TooLarge { .. })));
     Ok(())
 }
 
