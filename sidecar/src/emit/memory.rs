@@ -8,11 +8,12 @@ use super::array::current_memory;
 use super::method::Method;
 use super::names::{CPU, cpu, java_type};
 use crate::classfile::access;
-use crate::ir::{Access, Value};
+use crate::ir::{Access, Op, Value};
 use crate::java::{
     self, Body, Class, Constant, Exit, Expression, Graph, Node, Operator, Path, Statement, Type,
 };
 use crate::load::Address;
+use rustc_hash::FxHashSet;
 
 const ALL: [Access; 8] =
     [Access::I8, Access::U8, Access::I16, Access::U16, Access::I32, Access::I64, Access::F32, Access::F64];
@@ -87,8 +88,19 @@ impl Context<'_> {
         let mut class = Class::new(access::FINAL, self.names.accessors.name(), doc.to_owned());
         let orders = Type::known("java/nio/ByteOrder");
         let order = if self.image.big_endian { "BIG_ENDIAN" } else { "LITTLE_ENDIAN" };
+        let ops =
+            self.functions.iter().flat_map(|function| function.placed_nodes().map(|node| function.op(node)));
+        let used: FxHashSet<(Access, bool)> = ops
+            .filter_map(|op| match op {
+                Op::Load(access, ..) => Some((access, false)),
+                Op::Store(access, _) => Some((access, true)),
+                _ => None,
+            })
+            .collect();
         for access in ALL {
-            if access.bytes() > 1 {
+            let directions: Vec<bool> =
+                [false, true].into_iter().filter(|&stores| used.contains(&(access, stores))).collect();
+            if access.bytes() > 1 && !directions.is_empty() {
                 let view = Node::ClassLiteral(element(access).array()).typed(Type::known("java/lang/Class"));
                 let value = Type::known("java/lang/invoke/MethodHandles").call(
                     "byteArrayViewVarHandle",
@@ -102,8 +114,7 @@ impl Context<'_> {
                     value,
                 });
             }
-            let only_loads = matches!(access, Access::U8 | Access::U16);
-            for stores in [false, true].into_iter().filter(|&stores| !(stores && only_loads)) {
+            for stores in directions {
                 class
                     .methods
                     .extend([false, true].map(|has_offset| self.accessor(access, stores, has_offset)));

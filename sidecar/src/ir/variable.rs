@@ -135,7 +135,7 @@ pub struct Machine {
     pub registers: Variables,
     /// The registers in which functions usually return results.
     pub results: Variables,
-    /// Those that hold a result only if a caller plainly reads one there.
+    /// Those that hold a result only if the callee plainly leaves one there, or a caller plainly reads one.
     pub rare_results: Variables,
     /// Those that seldom matter to a call, and so are parameters only where plainly read.
     pub seldom_passed: Variables,

@@ -44,6 +44,50 @@ impl Outline {
     }
 }
 
+/// Whether a function ends by putting something in one of `registers` and making no use of it, and the
+/// functions that it ends by calling.
+fn ending(function: &Function, outline: &Outline, registers: Variables) -> (bool, Vec<FunctionId>) {
+    let (mut leaves_value, mut callees) = (false, Vec::new());
+    let mut pending: Vec<(Block, Variables)> =
+        outline.returns.iter().map(|&block| (block, registers)).collect();
+    'paths: while let Some((block, mut unread)) = pending.pop() {
+        let data = &function.blocks[block];
+        for &node in data.nodes.iter().rev() {
+            match function.op(node) {
+                Op::Get(register) => _ = unread.remove(register),
+                Op::Set(register) if unread.remove(register) => {
+                    let uses = data.nodes.iter().flat_map(|&user| function.arguments(user));
+                    leaves_value |= uses.filter(|&&value| value == function.arguments(node)[0]).count() == 1;
+                }
+                Op::Call(callee) => {
+                    callees.extend((unread != Variables::NONE).then_some(callee));
+                    continue 'paths;
+                }
+                _ => {}
+            }
+        }
+        let earlier = outline.flow.arrivals[block].iter().map(|arrival| arrival.0);
+        pending.extend(
+            earlier.filter(|&from| function.blocks[from].edges.len() == 1).map(|from| (from, unread)),
+        );
+    }
+    (leaves_value, callees)
+}
+
+/// Whether each function plainly returns something in the rare result registers.
+pub fn rare_returners(
+    functions: &Table<FunctionId, Function>,
+    outlines: &Table<FunctionId, Outline>,
+    machine: &Machine,
+) -> Table<FunctionId, bool> {
+    let endings = functions
+        .iter()
+        .zip(outlines.iter())
+        .map(|(function, outline)| ending(function, outline, machine.rare_results));
+    let (own, callees): (Vec<bool>, Vec<_>) = endings.unzip();
+    spread(own.into(), &callers(callees.into_iter()), |_, mine, callees| mine || callees)
+}
+
 /// Turns each function's callees into each function's callers.
 pub fn callers(
     callees: impl ExactSizeIterator<Item = impl IntoIterator<Item = FunctionId>>,

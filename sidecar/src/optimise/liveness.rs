@@ -1,7 +1,7 @@
 //! Whole-program liveness: which registers each function really takes and gives back. Nothing is
 //! assumed of a calling convention, since compilers invent their own for local functions.
 
-use super::calls::{Outline, callers, clobbers};
+use super::calls::{Outline, callers, clobbers, rare_returners};
 use crate::ir::*;
 use rayon::prelude::*;
 
@@ -35,6 +35,7 @@ pub struct Liveness<'a> {
     /// What each function needs on entry, and what its callers need on return.
     inputs: Table<FunctionId, Live>,
     outputs: Table<FunctionId, Needed>,
+    rare_returners: Table<FunctionId, bool>,
     /// What is live on entry to each block.
     pub blocks: Table<FunctionId, Table<Block, Live>>,
 }
@@ -59,6 +60,7 @@ impl<'a> Liveness<'a> {
                 .into_iter()
                 .map(signature)
                 .collect(),
+            rare_returners: rare_returners(functions, &outlines, machine),
             inputs: Table::filled(functions.len(), Live::default()),
             outputs: functions
                 .iter()
@@ -148,7 +150,8 @@ impl<'a> Liveness<'a> {
         let Machine { results, rare_results, globals, .. } = *self.machine;
         let Needed { all, firm } = live.needed.within(self.signatures[callee].clobbers);
         let firm = firm & if caller.guesses { rare_results } else { rare_results | results };
-        Needed { all: all & (results | globals) | firm, firm }
+        let likely = if self.rare_returners[callee] { results | rare_results } else { results };
+        Needed { all: all & (likely | globals) | firm, firm }
     }
 
     /// What one call needs, given what is live after it.
