@@ -44,32 +44,36 @@ impl Outline {
     }
 }
 
-/// Whether a function ends by putting something in one of `registers` and making no use of it, and the
-/// functions that it ends by calling.
-fn ending(function: &Function, outline: &Outline, registers: Variables) -> (bool, Vec<FunctionId>) {
+/// Whether a function ends by filling the usual result registers and leaving something that it does not use
+/// in a rare one, and the functions that it ends by calling.
+fn ending(function: &Function, outline: &Outline, machine: &Machine) -> (bool, Vec<FunctionId>) {
+    let usual: Variables =
+        machine.results.iter().filter(|register| !function.variables[register.index()].is_float()).collect();
     let (mut leaves_value, mut callees) = (false, Vec::new());
-    let mut pending: Vec<(Block, Variables)> =
-        outline.returns.iter().map(|&block| (block, registers)).collect();
-    'paths: while let Some((block, mut unread)) = pending.pop() {
+    let start = |&block: &Block| (block, machine.rare_results, usual, false);
+    let mut pending: Vec<_> = outline.returns.iter().map(start).collect();
+    'paths: while let Some((block, mut unread, mut unset, mut has_unused)) = pending.pop() {
         let data = &function.blocks[block];
         for &node in data.nodes.iter().rev() {
             match function.op(node) {
                 Op::Get(register) => _ = unread.remove(register),
-                Op::Set(register) if unread.remove(register) => {
+                Op::Set(register) => {
                     let uses = data.nodes.iter().flat_map(|&user| function.arguments(user));
-                    leaves_value |= uses.filter(|&&value| value == function.arguments(node)[0]).count() == 1;
+                    has_unused |= unread.remove(register)
+                        && uses.filter(|&&value| value == function.arguments(node)[0]).count() == 1;
+                    unset.remove(register);
+                    leaves_value |= has_unused && unset == Variables::NONE;
                 }
                 Op::Call(callee) => {
-                    callees.extend((unread != Variables::NONE).then_some(callee));
+                    callees.extend((unread != Variables::NONE && unset == usual).then_some(callee));
                     continue 'paths;
                 }
                 _ => {}
             }
         }
         let earlier = outline.flow.arrivals[block].iter().map(|arrival| arrival.0);
-        pending.extend(
-            earlier.filter(|&from| function.blocks[from].edges.len() == 1).map(|from| (from, unread)),
-        );
+        let only_way = earlier.filter(|&from| function.blocks[from].edges.len() == 1);
+        pending.extend(only_way.map(|from| (from, unread, unset, has_unused)));
     }
     (leaves_value, callees)
 }
@@ -80,10 +84,8 @@ pub fn rare_returners(
     outlines: &Table<FunctionId, Outline>,
     machine: &Machine,
 ) -> Table<FunctionId, bool> {
-    let endings = functions
-        .iter()
-        .zip(outlines.iter())
-        .map(|(function, outline)| ending(function, outline, machine.rare_results));
+    let endings =
+        functions.iter().zip(outlines.iter()).map(|(function, outline)| ending(function, outline, machine));
     let (own, callees): (Vec<bool>, Vec<_>) = endings.unzip();
     spread(own.into(), &callers(callees.into_iter()), |_, mine, callees| mine || callees)
 }

@@ -47,6 +47,10 @@ pub fn lift(plan: &Plan, index: usize) -> Function {
     {
         builder.function.optional_inputs = Variables::of(&[A1, A2, A3]);
     }
+    // So does an unwinder, or whatever saves a context, with any register.
+    if shape.stores_context() || shape.leaves() {
+        builder.function.optional_inputs = REGISTERS - Variables::of(&[V0]);
+    }
     let blocks = shape.runs.iter().map(|_| builder.new_block()).collect();
     let frame = FrameLayout::new(plan, shape, mode, &mut builder);
     let (catchers, switches) = Default::default();
