@@ -4,7 +4,7 @@ use std::os::unix::fs::MetadataExt;
 use std::process::Command;
 
 use nestedvm_tests::tools::debian;
-use nestedvm_tests::{Jdk, Result, Run, jar};
+use nestedvm_tests::{Jdk, Result, Run, jar, process};
 
 use crate::Session;
 use crate::embedding::PROBE;
@@ -32,6 +32,15 @@ fn a_signal_to_the_jvm_reaches_the_program() -> Result<()> {
         Command::new("sh").arg("-c").arg(format!("kill {signal} {}", session.child.id())).stdout_text()?;
         assert_eq!(session.child.wait()?.code(), Some(status), "{setup}");
     }
+    Ok(())
+}
+
+#[test]
+fn a_program_that_hangs_shows_the_tests_where() -> Result<()> {
+    let mut session = Session::start(&mut probe(&[], &["env A", "wait"])?)?;
+    session.line()?;
+    let threads = process::kill_hung(&session.program, &mut session.child)?;
+    assert!(threads.contains("\"nestedvm-2\""), "{threads}");
     Ok(())
 }
 
