@@ -48,4 +48,11 @@ int main(void) {
     SHOW(from + lseek(copy, 0, SEEK_CUR));
     SHOW(syncfs(copy));
     show_file("copy");
+
+    // Large transfers go in pieces, the last of which meets the end of the file.
+    static char out[700001], in[1 << 20];
+    for (size_t i = 0; i < sizeof out; i++) out[i] = i % 251;
+    SHOW(pwrite(copy, out, sizeof out, 0));
+    SHOW(pread(copy, in, sizeof in, 1));
+    SHOW(memcmp(in, out + 1, sizeof out - 1));
 }

@@ -1,5 +1,6 @@
 package dev.nestedvm.kernel.fs;
 
+import dev.nestedvm.kernel.memory.AddressSpace;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.AsynchronousFileChannel;
@@ -17,6 +18,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 
 /**
  * A file of a Unix host. Interrupting a library's caller would close a FileChannel, and so drop
@@ -57,7 +59,18 @@ final class NativeContents implements Contents {
 
   @Override
   public int read(ByteBuffer target, long position) throws IOException {
-    return result(channel.read(target, position));
+    boolean whole = target.remaining() == RegularFile.CHUNK;
+    ByteBuffer aligned = whole ? Staging.SPARE.getAndSet(null) : null;
+    if (aligned == null) {
+      return result(channel.read(target, position));
+    }
+    try {
+      int count = result(channel.read(aligned.clear(), position));
+      target.put(aligned.flip());
+      return count;
+    } finally {
+      Staging.SPARE.set(aligned);
+    }
   }
 
   @Override
@@ -108,6 +121,15 @@ final class NativeContents implements Contents {
         appender.close();
       }
     }
+  }
+
+  /** The host fills a page-aligned buffer faster than Java's own. One thread has it at a time. */
+  private static final class Staging {
+    static final AtomicReference<ByteBuffer> SPARE =
+        new AtomicReference<>(
+            ByteBuffer.allocateDirect(RegularFile.CHUNK + AddressSpace.PAGE)
+                .alignedSlice(AddressSpace.PAGE)
+                .slice(0, RegularFile.CHUNK));
   }
 
   private static final class AtOnce extends AbstractExecutorService {

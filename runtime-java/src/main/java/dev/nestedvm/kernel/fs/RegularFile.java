@@ -23,7 +23,7 @@ import java.nio.ByteBuffer;
 /** An open regular file: a position in some {@link Contents}, kept in step with its mappings. */
 public class RegularFile extends OpenFile {
   /** Java copies through a native buffer of the size asked for; this much stays in the cache. */
-  private static final int CHUNK = 256 << 10;
+  static final int CHUNK = 256 << 10;
 
   /** Appends up to this size are one write to the host, so are never interleaved with others. */
   private static final int APPEND_CHUNK = 16 << 20;
