@@ -79,7 +79,10 @@ final class Sandbox {
         "mkdir /tmp -> ENOENT",
         "env PATH -> unset",
         "run /proc/self/exe -> ENOENT",
-        "kill 1 0 -> ESRCH");
+        // Process 1 is the guest's imaginary parent, and no id is the host's.
+        "kill 1 0 -> ok",
+        "kill 1 18 -> EPERM",
+        "kill " + Math.max(3, ProcessHandle.current().pid()) + " 0 -> ESRCH");
     Check.script(
         isolated().mountDevices(),
         "list / -> dev proc",
