@@ -3,7 +3,9 @@
 use super::outputs::{TEMPORARY_PREFIX, write_beside};
 use super::report::{Failure, Reporter, Result};
 use super::source::Source;
+use nestedvm::load::File;
 use nestedvm::package::{Compression, Layout, VERSION, sha256};
+use std::fmt::Debug;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 use std::{env, fs, io};
@@ -31,15 +33,25 @@ impl Cache {
         Ok(Cache { folder })
     }
 
-    /// The jar for `source`, which is translated if it is not there or is damaged.
     pub fn jar(&self, source: &Source, bundle_runtime: bool, reporter: &Reporter) -> Result<Jar> {
         let layout = Layout { bundle_runtime, compression: Compression::None, ..Layout::default() };
-        let key = key(source, &layout).map_err(Failure::at("the nestedvm executable"))?;
+        let places: Vec<_> = source
+            .inputs
+            .objects
+            .iter()
+            .map(|it| (it.role, &it.names, &it.path_end, it.is_searched))
+            .collect();
+        let key = key(&(&source.settings, &layout, places), source.inputs.files())?;
+        self.find_or_build(key, || Ok(source.package(&layout, reporter)?.jar))
+    }
+
+    /// The jar for `key`, made by `build` if it is not there or is damaged.
+    pub fn find_or_build(&self, key: String, build: impl FnOnce() -> Result<Vec<u8>>) -> Result<Jar> {
         let path = self.folder.join(format!("{key}.jar"));
         if let Ok(bytes) = read_whole(&path) {
             return Ok(Jar { key, path, bytes });
         }
-        let bytes = source.package(&layout, reporter)?.jar;
+        let bytes = build()?;
         store(&path, &bytes).and_then(|()| self.evict()).map_err(unusable(&self.folder))?;
         Ok(Jar { key, path, bytes })
     }
@@ -68,20 +80,13 @@ impl Cache {
 }
 
 /// Builds of one version can differ, so the executable's size and time count too.
-fn key(source: &Source, layout: &Layout) -> io::Result<String> {
-    let executable = env::current_exe()?.metadata()?;
-    let context = format!(
-        "{VERSION} {} {:?} {:?} {layout:?}\0",
-        executable.len(),
-        executable.modified()?,
-        source.settings
-    );
-    let places: Vec<_> =
-        source.inputs.objects.iter().map(|it| (it.role, &it.names, &it.path_end, it.is_searched)).collect();
-    let files = source.inputs.files().map(|file| &file.bytes[..]);
-    let shape =
-        format!("{places:?} {:?}\0", source.inputs.files().map(|file| file.bytes.len()).collect::<Vec<_>>());
-    Ok(sha256(&[context.as_bytes(), shape.as_bytes()].into_iter().chain(files).collect::<Vec<_>>()))
+pub fn key<'a>(options: &impl Debug, files: impl IntoIterator<Item = &'a File>) -> Result<String> {
+    let build = env::current_exe().and_then(fs::metadata).and_then(|it| Ok((it.len(), it.modified()?)));
+    let build = build.map_err(Failure::at("the nestedvm executable"))?;
+    let contents: Vec<&[u8]> = files.into_iter().map(|file| &file.bytes[..]).collect();
+    let sizes: Vec<_> = contents.iter().map(|bytes| bytes.len()).collect();
+    let context = format!("{VERSION} {build:?} {options:?} {sizes:?}\0");
+    Ok(sha256(&[&[context.as_bytes()], &contents[..]].concat()))
 }
 
 /// Reads a jar, checks the sum of each entry, and marks it as used.

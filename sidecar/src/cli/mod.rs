@@ -59,6 +59,9 @@ enum Command {
     /// Send a cached jar to nestedvm-loader
     #[command(hide = true)]
     Load(load::Arguments),
+    /// Send nestedvm-loader the code for a file that a guest has executed or mapped
+    #[command(hide = true)]
+    LoadForGuest(load::GuestArguments),
     /// Write the runtime's jar, which Java source and jars made with --no-runtime need
     Runtime {
         /// The jar to write
@@ -100,6 +103,7 @@ pub fn main(arguments: Vec<OsString>) -> ExitCode {
             Command::Cxx(compiler) => return compile(Language::Cxx, compiler),
             Command::Batch(arguments) => batch::execute(&arguments, sources, &reporter)?,
             Command::Load(arguments) => load::execute(&arguments, &reporter)?,
+            Command::LoadForGuest(arguments) => load::execute_for_guest(&arguments)?,
             Command::Runtime { output } => {
                 let mut outputs = Outputs::apart_from([]);
                 outputs.stage(&output, RUNTIME.jar().map_err(Failure::at(&output))?)?;

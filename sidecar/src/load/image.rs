@@ -96,6 +96,8 @@ pub struct Image {
     pub landing_pads: Vec<LandingPad>,
     /// Some landing pad catches an exception, rather than only cleaning up.
     pub catches: bool,
+    /// Code that is not known here shares the process, and may use `fenv.h`.
+    pub is_part_of_process: bool,
 }
 
 impl Image {

@@ -23,7 +23,7 @@ pub use elf::{Elf, ElfSymbol};
 pub use error::Error;
 pub use image::*;
 pub use input::File;
-pub use link::{Definition, Import, Linked, Part, link};
+pub use link::{Definition, Import, Linked, Mapping, Part, alone, link};
 pub use search::{Inputs, Object, Role, Search};
 
 /// The largest input, debug information included.

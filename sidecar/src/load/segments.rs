@@ -70,6 +70,21 @@ pub fn map(elf: &Elf, from: Option<u64>) -> Result<Image, Error> {
     })
 }
 
+/// Like [`map`], for a position-independent file that a dynamic linker has placed.
+pub fn map_with_bias(elf: &Elf, bias: u32) -> Result<Image, Error> {
+    let mut image = map(elf, None)?;
+    let shift = bias.wrapping_sub(image.load_bias) as i32;
+    (image.load_bias, image.base, image.entry) = (bias, image.base.offset(shift), image.entry.offset(shift));
+    for segment in &mut image.segments {
+        segment.start = segment.start.offset(shift);
+        if segment.start < image.base || u64::from(segment.start.0) + u64::from(segment.size) >= ADDRESS_LIMIT
+        {
+            return Err(Error::damaged("it does not fit where it was mapped"));
+        }
+    }
+    Ok(image)
+}
+
 impl Image {
     /// Where an address that the file states ends up.
     pub fn biased(&self, address: u64) -> Address {

@@ -66,7 +66,8 @@ impl<'a> Plan<'a> {
         });
         let checks_stack = graph::cycle_breakers(&without_hub(&calls));
         let may_cycle = graph::reachable(&tail_calls, |node| node == indirect);
-        let strict_program = plan.shapes.iter().any(|shape| fenv::usage(shape) == fenv::Usage::Program);
+        let strict_program = image.is_part_of_process
+            || plan.shapes.iter().any(|shape| fenv::usage(shape) == fenv::Usage::Program);
 
         let any_faithful = faithful.contains(&true);
         let mode = |(node, shape): (usize, &Shape)| Mode {
@@ -85,7 +86,8 @@ impl<'a> Plan<'a> {
             plan.modes[index].resumes = !plan.capture_calls(&plan.shapes[index]).is_empty();
         }
         for (shape, mode) in plan.shapes.iter().zip(&plan.modes) {
-            if !mode.captures && !shape.leaves() {
+            // Between files, calls keep to the ABI.
+            if !mode.captures && !shape.leaves() && !image.is_part_of_process {
                 plan.globals |= (shape.written_at_exit & CALLEE_SAVED) - restored(shape);
             }
         }

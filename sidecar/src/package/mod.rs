@@ -1,6 +1,7 @@
 //! Turns an ELF file into a jar, or Java source, and its manifest.
 
 mod analysis;
+mod code;
 mod frames;
 mod jar;
 mod libraries;
@@ -10,6 +11,7 @@ mod pom;
 mod runtime;
 
 pub use analysis::{Analysis, Emit, Error, Settings};
+pub use code::code_jar;
 pub use frames::demangle;
 pub use jar::{Compression, Entry};
 pub use manifest::{Manifest, Statistics, sha256};

@@ -1,5 +1,7 @@
 //! Loading ELF files at run time, with `nestedvm-loader` and without it. Most assertions are in Java.
 
+mod guests;
+
 use std::path::Path;
 use std::process::Command;
 use std::sync::{Arc, Mutex, Weak};
@@ -7,7 +9,8 @@ use std::sync::{Arc, Mutex, Weak};
 use nestedvm_tests::java_api::{build_library, cc};
 use nestedvm_tests::libraries::ZLIB;
 use nestedvm_tests::loader::LoaderJars;
-use nestedvm_tests::{Jar, Jdk, Result, Run, ensure, full, jar, list, sidecar};
+use nestedvm_tests::tools::debian;
+use nestedvm_tests::{Jdk, PathText, Result, Run, ensure, full, jar, list, root, sidecar};
 use tempfile::TempDir;
 
 const SOURCES: [&str; 4] = [
@@ -28,10 +31,19 @@ const SAMPLES: [(&str, &str, &str); 5] = [
 const SAMPLE: &str = "tests/tests/loader/sample.c";
 
 /// Where Debian's cross compiler keeps the dynamic linker and the C library.
-const LIBRARIES: &str = "/usr/mipsel-linux-gnu/lib";
+const TOOLCHAIN: &str = "/usr/mipsel-linux-gnu";
 
 /// The JIT's profiles of the JDK's own methods would take metaspace too.
 const WITHOUT_PROFILES: &str = "-XX:TieredStopAtLevel=1";
+
+/// Links dynamically, as the cross compiler does by default.
+fn cross_compile(source: impl AsRef<Path>, flags: &str, output: &Path) -> Result<()> {
+    let driver =
+        if source.as_ref().suffix() == "cpp" { "mipsel-linux-gnu-g++" } else { "mipsel-linux-gnu-gcc" };
+    let mut gcc = Command::new(debian::program(driver, &["g++-mipsel-linux-gnu"])?);
+    gcc.arg("-O2").args(flags.split_whitespace()).arg(source.as_ref()).args(["-lm", "-o"]).arg(output);
+    gcc.current_dir(root()).stdout_text().map(drop)
+}
 
 /// The jars and the files to load, shared by the tests that run together.
 struct Setup {
@@ -54,9 +66,7 @@ impl Setup {
             let output = folder.path().join(name);
             cc("cc", compiler)?.args(flags.split(' ')).args([SAMPLE, "-o"]).arg(output).stdout_text()?;
         }
-        let mut gcc = Command::new("mipsel-linux-gnu-gcc");
-        gcc.arg(nestedvm_tests::root().join(SAMPLE)).args(["-O2", "-o", "dynamic.elf"]);
-        cc("cc", "mipsel").and_then(|_installed| gcc.current_dir(&folder).stdout_text())?;
+        cross_compile(SAMPLE, "", &folder.path().join("dynamic.elf"))?;
         build_library(&ZLIB, "-O2", &[], &folder.path().join("zlib.elf"))?;
         Ok(Self { jars: LoaderJars::with_classes(&sidecar()?, &SOURCES)?, folder })
     }
@@ -68,7 +78,7 @@ impl Setup {
     }
 
     fn check(&self, java: &mut Command, classes: &[&str]) -> Result<()> {
-        java.arg(format!("-Dlibraries={LIBRARIES}")).arg("Checks").args(classes);
+        java.arg(format!("-Dlibraries={TOOLCHAIN}/lib")).arg("Checks").args(classes);
         let output = java.current_dir(&self.folder).env("LC_ALL", "C.UTF-8").stdout_text()?;
         ensure!(output.starts_with("ok "), "no check ran");
         Ok(())
@@ -114,22 +124,5 @@ fn eight_jvms_fill_one_cache_at_once() -> Result<()> {
         let files = list(&cache.path().join(folder))?;
         ensure!(files.len() == 1, "the cache holds {files:?}");
     }
-    Ok(())
-}
-
-#[test]
-fn a_property_gives_a_launched_program_the_loader() -> Result<()> {
-    let (setup, cache) = (Setup::shared()?, tempfile::tempdir()?);
-    let program = Jar::translate(&setup.folder.path().join("sample.elf"), &["--class=Sample"])?;
-    let launch = |class_path: &[&Path]| {
-        let mut java = jar::java(&Jdk::usual()?);
-        java.arg("-cp").arg(std::env::join_paths(class_path)?).env("NESTEDVM_CACHE_DIR", cache.path());
-        java.args(["-Dnestedvm.loader=true", "Sample", "exec", "soft-float.elf", "crash"]);
-        java.current_dir(&setup.folder).outcome()
-    };
-    let with = launch(&[&program.path, &setup.jars.loader()])?;
-    ensure!(with.status == 139 && with.stderr.contains(".read_from(sample.c:"), "{with:?}");
-    let without = launch(&[&program.path])?;
-    ensure!(without.status == 2 && without.stderr.contains("not on the class path"), "{without:?}");
     Ok(())
 }

@@ -4,12 +4,14 @@
 //! that are loaded at start-up already relocated, and does the rest: thread-local storage, copies,
 //! constructors and `dlopen`.
 
+mod alone;
 mod bind;
 mod host;
 mod reach;
 mod scope;
 mod table;
 
+pub use alone::{Mapping, alone};
 pub(super) use host::host_program;
 pub(super) use table::SymbolTable;
 
@@ -157,15 +159,19 @@ fn load<'a>(scope: &Scope, inputs: &'a Inputs, index: usize, image: &mut Image) 
     describe(elf, if symbols.is_empty() { &module.table.symbols } else { &symbols }, image);
     image.got = layout::without(&image.got, &layout::merged(done.unsettled.into_iter()));
     if elf.is_position_independent() {
-        // Only what was relocated is a pointer, however much another word looks like one.
-        let places = done.pointers.into_iter().filter(|&place| super::range_at(&image.data, place).is_some());
-        image.data = layout::merged(places.map(|place| place..place.offset(4)));
+        keep_pointers(image, done.pointers);
     }
     if index > inputs.subject {
         image.optional_data = reach::optional_data(module, image);
     }
     image.roots = [done.roots, reach::initialisers(module, image)].concat();
     Ok(part)
+}
+
+/// Only what was relocated is a pointer, however much another word looks like one.
+fn keep_pointers(image: &mut Image, places: Vec<Address>) {
+    let places = places.into_iter().filter(|&place| super::range_at(&image.data, place).is_some());
+    image.data = layout::merged(places.map(|place| place..place.offset(4)));
 }
 
 fn part<'a>(

@@ -18,7 +18,7 @@ pub struct Module<'a> {
 }
 
 impl<'a> Module<'a> {
-    fn new(object: &'a Object) -> Result<Module<'a>, Error> {
+    pub fn new(object: &'a Object) -> Result<Module<'a>, Error> {
         object.read(|elf| Ok(Module { object, table: SymbolTable::read(&elf)?, elf, bias: 0 }))
     }
 

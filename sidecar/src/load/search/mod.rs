@@ -118,7 +118,7 @@ impl Inputs {
 }
 
 impl Object {
-    fn new(file: File, role: Role) -> Object {
+    pub(super) fn new(file: File, role: Role) -> Object {
         let (names, needs, inherited_folders) = Default::default();
         Object { file, role, names, path_end: None, is_searched: false, needs, inherited_folders }
     }

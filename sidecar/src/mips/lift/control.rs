@@ -106,6 +106,10 @@ impl Lifter<'_> {
             Transfer::Call { callee, returns, pad } => self.call(callee, Dispatcher::Call, |lifter| {
                 if let Some(pad) = pad {
                     lifter.guard_call(pad);
+                    if pad == at.offset(8) && lifter.plan.image.is_part_of_process {
+                        // An interpreted unwinder's jump to such a pad looks like a return.
+                        lifter.builder.restore(Variables::of(&[A0, A1]));
+                    }
                 }
                 if returns { lifter.builder.jump(lifter.block(at.offset(8))) } else { lifter.illegal(at) }
             }),

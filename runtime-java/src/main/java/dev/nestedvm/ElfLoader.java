@@ -1,6 +1,7 @@
 package dev.nestedvm;
 
 import dev.nestedvm.kernel.Preloader;
+import dev.nestedvm.machine.Code;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Iterator;
@@ -49,4 +50,16 @@ public interface ElfLoader {
    * @throws IOException if it is not a file that NestedVM runs, with the reason
    */
   Elf load(byte[] file) throws IOException;
+
+  /**
+   * Translates a file that a guest has executed or mapped, without reading any other.
+   *
+   * @param bias what a dynamic linker has added to the file's addresses
+   * @param base the first address of the guest's memory, or zero for a static executable
+   * @return null to have it interpreted
+   * @hidden
+   */
+  default Code translateForGuest(byte[] file, int bias, int base) throws IOException {
+    return null;
+  }
 }

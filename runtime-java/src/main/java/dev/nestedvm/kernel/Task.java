@@ -12,6 +12,7 @@ import dev.nestedvm.kernel.signal.TaskSignals;
 import dev.nestedvm.kernel.system.Clocks;
 import dev.nestedvm.machine.Cpu;
 import dev.nestedvm.machine.Kernel;
+import dev.nestedvm.machine.MappedCode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
@@ -171,6 +172,11 @@ public final class Task implements Kernel, Runnable {
         return -EINTR;
       }
     }
+  }
+
+  @Override
+  public MappedCode mappedCode() {
+    return process.space.mappedCode;
   }
 
   @Override

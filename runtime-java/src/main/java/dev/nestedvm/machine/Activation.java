@@ -39,6 +39,12 @@ final class Activation {
 
   private final boolean entersCode;
 
+  /** The code that made this call, if it is {@link MappedCode}. */
+  private Code mappedCaller;
+
+  /** Whether the function to start in may have compiled code that its caller did not know of. */
+  private boolean startsWithCall;
+
   private Activation(Cpu cpu, Role role, int stop, int entrySp) {
     this.cpu = cpu;
     this.role = role;
@@ -50,7 +56,15 @@ final class Activation {
 
   /** Interprets a call that compiled code or Java makes. */
   static void call(Cpu cpu, int address) {
-    new Activation(cpu, Role.NESTED, cpu.r[RA], cpu.r[SP]).run(address);
+    MappedCode mapped = cpu.kernel.mappedCode();
+    Code caller = mapped == null ? null : mapped.at(cpu.r[RA]);
+    // A mapped caller is under an activation already.
+    if (caller == null || !mapped.enter(cpu, address)) {
+      Activation activation = new Activation(cpu, Role.NESTED, cpu.r[RA], cpu.r[SP]);
+      activation.mappedCaller = caller;
+      activation.startsWithCall = mapped != null && caller == null;
+      activation.run(address);
+    }
   }
 
   /** Interprets the rest of a compiled function, whose jump may turn out to be its last act. */
@@ -165,6 +179,12 @@ final class Activation {
   }
 
   private int follow(int start) {
+    if (startsWithCall) {
+      startsWithCall = false;
+      if (callOut(start)) {
+        return stop;
+      }
+    }
     int pc = start;
     while (true) {
       pc = interpreter.execute(pc);
@@ -207,7 +227,10 @@ final class Activation {
           return true;
         }
         // The caller's own frame has this sp too, as does a function that has no frame.
-        if (sp > entrySp || cpu.code.isLandingSite(pc) || cpu.code.resumesThrough(pc)) {
+        if (sp > entrySp
+            || cpu.code.isLandingSite(pc)
+            || cpu.code.resumesThrough(pc)
+            || isInMappedCaller(pc)) {
           throw cpu.jump(pc);
         }
         return false;
@@ -220,15 +243,23 @@ final class Activation {
     }
   }
 
+  private boolean isInMappedCaller(int pc) {
+    MappedCode mapped = mappedCaller == null ? null : cpu.kernel.mappedCode();
+    return mapped != null && mapped.at(pc) == mappedCaller;
+  }
+
   /** Runs the host or compiled function at an address, if there is one. */
   private boolean callOut(int address) {
-    if (!entersCode && cpu.host == null) {
+    MappedCode mapped = role == Role.START_UP ? null : cpu.kernel.mappedCode();
+    if (!entersCode && mapped == null && cpu.host == null) {
       return false;
     }
     System.arraycopy(cpu.r, S0, saved, 0, 8);
     System.arraycopy(cpu.r, GP, saved, 8, 4);
     System.arraycopy(cpu.f, SAVED_FLOATS, saved, 12, 12);
-    if (!(entersCode && cpu.code.enter(cpu, address)) && !cpu.callHost(address)) {
+    boolean entered =
+        mapped != null ? mapped.enter(cpu, address) : entersCode && cpu.code.enter(cpu, address);
+    if (!entered && !cpu.callHost(address)) {
       return false;
     }
     System.arraycopy(saved, 0, cpu.r, S0, 8);

@@ -17,4 +17,9 @@ public interface Kernel {
    * the fault stands.
    */
   void fault(Cpu cpu, int signal, int address, int sp);
+
+  /** Returns the code that was translated for this process's mappings, or null. */
+  default MappedCode mappedCode() {
+    return null;
+  }
 }

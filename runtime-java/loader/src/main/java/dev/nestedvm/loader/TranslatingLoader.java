@@ -2,6 +2,7 @@ package dev.nestedvm.loader;
 
 import dev.nestedvm.Elf;
 import dev.nestedvm.ElfLoader;
+import dev.nestedvm.machine.Code;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.lang.ref.WeakReference;
@@ -31,6 +32,7 @@ import java.util.Objects;
  */
 public final class TranslatingLoader implements ElfLoader {
   private static final String STANDARD_INPUT = "-";
+  private static final String FAITHFUL_FRAMES = "--faithful-frames";
 
   private final Sidecar sidecar;
   private final List<String> options;
@@ -64,6 +66,22 @@ public final class TranslatingLoader implements ElfLoader {
   @Override
   public Elf load(byte[] file) throws IOException {
     return load(null, STANDARD_INPUT, Objects.requireNonNull(file, "file"));
+  }
+
+  /**
+   * For the runtime.
+   *
+   * @hidden
+   */
+  @Override
+  public Code translateForGuest(byte[] file, int bias, int base) throws IOException {
+    List<String> arguments = new ArrayList<>(List.of("load-for-guest"));
+    if (base != 0) {
+      arguments.addAll(List.of("--bias=" + Integer.toUnsignedString(bias), "--base=" + base));
+    } else if (options.contains(FAITHFUL_FRAMES)) {
+      arguments.add(FAITHFUL_FRAMES);
+    }
+    return TranslatedElf.of(null, classes(sidecar.run(arguments, file))).code();
   }
 
   private Elf load(Path file, String operand, byte[] input) throws IOException {

@@ -61,14 +61,16 @@ public final class Exec {
     }
     Executable linker = linkerFor(call.task, program);
     Instance instance = call.task.instance;
-    if (instance.settings.loader != null
-        && linker == null
-        && program.code.interpretedFile() != null) {
-      program = instance.translations().of(program, call.task);
+    boolean translates = instance.settings.loader != null && program.code.interpretedFile() != null;
+    if (translates && linker == null) {
+      program = instance.translations().ofStatic(call.task, program);
     }
     replace(call.task, new Loader(instance, program, linker, arguments, environment));
     if (!path.isEmpty()) {
       call.task.rename(path.substring(path.lastIndexOf('/') + 1));
+    }
+    if (translates && linker != null) {
+      instance.translations().noteLoaded(call.task, program);
     }
     throw new Unwind();
   }
@@ -140,11 +142,9 @@ public final class Exec {
   private Executable binary(OpenFile file, String path) throws IOException {
     Instance instance = task.instance;
     Stat stat = file.stat();
-    Errno.require(stat.size <= Math.min(instance.memory.limit, 1 << 30), ENOMEM);
     List<Object> version = List.of(path, stat.inode, stat.size, stat.changed);
     if (!version.equals(instance.lastExecutedVersion)) {
-      byte[] bytes = new byte[(int) stat.size];
-      file.readFully(0, bytes, 0, bytes.length);
+      byte[] bytes = readWhole(instance, file);
       Executable found = Executable.interpret(bytes, path);
       for (Executable program : instance.files().programs()) {
         found = program.isTranslationOf(bytes) ? program.at(path) : found;
@@ -153,6 +153,14 @@ public final class Exec {
       instance.lastExecutedVersion = version;
     }
     return instance.lastExecuted;
+  }
+
+  static byte[] readWhole(Instance instance, OpenFile file) throws IOException {
+    long size = file.stat().size;
+    Errno.require(size <= Math.min(instance.memory.limit, 1 << 30), ENOMEM);
+    byte[] bytes = new byte[(int) size];
+    file.readFully(0, bytes, 0, bytes.length);
+    return bytes;
   }
 
   private static void replace(Task task, Loader loaded) {

@@ -23,6 +23,8 @@ public final class Executable {
   static final int PT_INTERP = 3;
 
   private static final int HEADER_SIZE = 52;
+  private static final int PF_X = 1;
+  private static final int PF_R = 4;
   private static final int ET_EXEC = 2;
   private static final int ET_DYN = 3;
   private static final int EM_MIPS = 8;
@@ -58,6 +60,11 @@ public final class Executable {
     int address;
     int fileSize;
     int size;
+    int flags;
+
+    boolean isCode() {
+      return type == PT_LOAD && flags == (PF_R | PF_X) && fileSize > 0;
+    }
   }
 
   private Executable(byte[] file, Code code, String path) {
@@ -65,7 +72,7 @@ public final class Executable {
     this.file = file;
     this.path = path;
     elf = ByteBuffer.wrap(file).order(bigEndian() ? ByteOrder.BIG_ENDIAN : ByteOrder.LITTLE_ENDIAN);
-    int bias = elf.getShort(16) == ET_DYN ? POSITION_INDEPENDENT_BIAS : 0;
+    int bias = isPositionIndependent() ? POSITION_INDEPENDENT_BIAS : 0;
     this.code = code != null ? code : Code.interpreted(start() + bias, bias, file);
     boolean translated = this.code.interpretedFile() == null;
     libraries = translated && dynamicLinker() != null ? Libraries.of(code) : null;
@@ -106,6 +113,11 @@ public final class Executable {
   /** The same program under another name. */
   public Executable at(String otherPath) {
     return new Executable(file, code, otherPath);
+  }
+
+  /** The same static program with the code that was translated from it. */
+  Executable with(Code translation) {
+    return new Executable(file, translation, path);
   }
 
   private static String stem(Class<?> type) {
@@ -155,6 +167,10 @@ public final class Executable {
     return null;
   }
 
+  boolean isPositionIndependent() {
+    return elf.getShort(16) == ET_DYN;
+  }
+
   boolean bigEndian() {
     return file[5] == 2;
   }
@@ -187,6 +203,7 @@ public final class Executable {
       segment.address = elf.getInt(at + 8);
       segment.fileSize = elf.getInt(at + 16);
       segment.size = elf.getInt(at + 20);
+      segment.flags = elf.getInt(at + 24);
       if ((segment.type == PT_LOAD && segment.size != 0) || segment.type == PT_INTERP) {
         Errno.require(
             (segment.offset | segment.address | segment.fileSize) >= 0

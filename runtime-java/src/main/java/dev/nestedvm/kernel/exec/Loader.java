@@ -29,6 +29,9 @@ public final class Loader {
   private static final int AT_EXECFN = 31;
   private static final int AUXILIARY_WORDS = 24;
 
+  /** Programs of like size then map a library at one address, and share its translation. */
+  private static final int LAYOUT_STEP = 2 << 20;
+
   private final Executable executable;
   private final List<String> arguments;
   private final AddressSpace space;
@@ -61,6 +64,9 @@ public final class Loader {
     } else if (linker != null) {
       linkerBias = (int) AddressSpace.pageUp(end) - linker.start();
       end = linker.end() + linkerBias;
+      if (instance.settings.loader != null) {
+        end = (end + LAYOUT_STEP - 1) & -LAYOUT_STEP;
+      }
     }
     space =
         AddressSpace.create(

@@ -4,7 +4,9 @@ import static dev.nestedvm.kernel.Errno.ENOMEM;
 
 import dev.nestedvm.kernel.Errno;
 import dev.nestedvm.machine.Cpu;
+import dev.nestedvm.machine.MappedCode;
 import dev.nestedvm.machine.Memory;
+import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -28,6 +30,9 @@ public final class AddressSpace {
   public final Memory memory;
   public final int stackBottom;
   public final int stackTop;
+
+  /** Null unless a loader has translated some of the mappings. */
+  public MappedCode mappedCode;
 
   /** Pages that are PROT_NONE. They are not enforced, but show where a thread's stack ends. */
   final Ranges guards = new Ranges();
@@ -100,6 +105,7 @@ public final class AddressSpace {
     copy.untouched = Math.max(copy.untouched, top);
     copy.programBreak = programBreak;
     copy.breakLimit = breakLimit;
+    copy.mappedCode = mappedCode;
     copy.free.addAll(free);
     copy.guards.addAll(guards);
     copy.fromFiles.addAll(fromFiles);
@@ -263,6 +269,20 @@ public final class AddressSpace {
     }
     guards.remove(start, end);
     fromFiles.remove(start, end);
+    forgetCode(start, end);
+  }
+
+  void forgetCode(int start, int end) {
+    if (mappedCode != null) {
+      mappedCode = mappedCode.without(start, end);
+    }
+  }
+
+  /** Whether a part of a file is mapped at an address, and unchanged. */
+  public boolean holds(int address, byte[] file, int offset, int length) {
+    int at = address - memory.base();
+    return isMapped(address, address + length)
+        && Arrays.equals(memory.bytes(), at, at + length, file, offset, offset + length);
   }
 
   private void zero(int start, int end) {

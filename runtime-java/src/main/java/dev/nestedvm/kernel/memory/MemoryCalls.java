@@ -17,6 +17,7 @@ import java.io.IOException;
 public final class MemoryCalls {
   private static final int PAGE = AddressSpace.PAGE;
   private static final int PROT_WRITE = 2;
+  private static final int PROT_EXEC = 4;
   private static final int MAP_SHARED = 1;
   private static final int MAP_PRIVATE = 2;
   private static final int MAP_SHARED_VALIDATE = 3;
@@ -113,6 +114,11 @@ public final class MemoryCalls {
     if (call.a2 == 0) {
       space.guards.add(start, start + size);
     }
+    // Below the stack are the program and the libraries that were translated with it.
+    boolean isNewCode = (call.a2 & PROT_EXEC) != 0 && !writable && start >= space.stackTop;
+    if (isNewCode && file != null && !shared && call.task.instance.settings.loader != null) {
+      call.task.instance.translations().noteMapped(call.task, file, offset, start, size);
+    }
     return start;
   }
 
@@ -165,8 +171,11 @@ public final class MemoryCalls {
       throws IOException {
     if (start == end) {
       return 0;
-    } else if ((protection & PROT_WRITE) != 0 && space.sharesMemory()) {
-      space.shared().makeWritable(start, end);
+    } else if ((protection & PROT_WRITE) != 0) {
+      space.forgetCode(start, end);
+      if (space.sharesMemory()) {
+        space.shared().makeWritable(start, end);
+      }
     }
     if (protection == 0) {
       space.guards.add(start, end);
