@@ -24,11 +24,11 @@ impl std::fmt::Debug for Variable {
 
 /// A set of variables.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub struct Variables([u128; 2]);
+pub struct Variables([u64; 4]);
 
 impl Variables {
-    pub const NONE: Self = Self([0; 2]);
-    pub const ALL: Self = Self([!0; 2]);
+    pub const NONE: Self = Self([0; 4]);
+    pub const ALL: Self = Self([!0; 4]);
 
     #[inline]
     pub const fn of(variables: &[Variable]) -> Self {
@@ -42,38 +42,40 @@ impl Variables {
 
     /// From `first` to `last` inclusive, both below 127.
     pub const fn range(first: Variable, last: Variable) -> Self {
-        Self([(2 << last.0) - (1 << first.0), 0])
+        let bits: u128 = (2 << last.0) - (1 << first.0);
+        Self([bits as u64, (bits >> 64) as u64, 0, 0])
     }
 
     #[inline]
     pub const fn plus(self, other: Self) -> Self {
-        Self([self.0[0] | other.0[0], self.0[1] | other.0[1]])
+        let (a, b) = (self.0, other.0);
+        Self([a[0] | b[0], a[1] | b[1], a[2] | b[2], a[3] | b[3]])
     }
 
     #[inline]
     pub const fn insert(&mut self, variable: Variable) {
-        self.0[variable.0 as usize / 128] |= 1 << (variable.0 % 128);
+        self.0[variable.0 as usize / 64] |= 1 << (variable.0 % 64);
     }
 
     /// Whether it was there.
     #[inline]
     pub fn remove(&mut self, variable: Variable) -> bool {
         let present = self.contains(variable);
-        self.0[variable.index() / 128] &= !(1 << (variable.0 % 128));
+        self.0[variable.index() / 64] &= !(1 << (variable.0 % 64));
         present
     }
 
     #[inline]
     pub fn contains(&self, variable: Variable) -> bool {
-        self.0[variable.index() / 128] >> (variable.0 % 128) & 1 != 0
+        self.0[variable.index() / 64] >> (variable.0 % 64) & 1 != 0
     }
 
     pub fn iter(mut self) -> impl Iterator<Item = Variable> {
         std::iter::from_fn(move || {
-            let half = self.0.iter().position(|&bits| bits != 0)?;
-            let bit = self.0[half].trailing_zeros();
-            self.0[half] &= self.0[half] - 1;
-            Some(Variable(half as u8 * 128 + bit as u8))
+            let word = self.0.iter().position(|&bits| bits != 0)?;
+            let bit = self.0[word].trailing_zeros();
+            self.0[word] &= self.0[word] - 1;
+            Some(Variable(word as u8 * 64 + bit as u8))
         })
     }
 }
@@ -99,7 +101,7 @@ impl BitAnd for Variables {
 
     #[inline]
     fn bitand(self, other: Self) -> Self {
-        Self([self.0[0] & other.0[0], self.0[1] & other.0[1]])
+        Self(std::array::from_fn(|word| self.0[word] & other.0[word]))
     }
 }
 
@@ -108,7 +110,7 @@ impl Sub for Variables {
 
     #[inline]
     fn sub(self, other: Self) -> Self {
-        Self([self.0[0] & !other.0[0], self.0[1] & !other.0[1]])
+        Self(std::array::from_fn(|word| self.0[word] & !other.0[word]))
     }
 }
 
