@@ -42,9 +42,9 @@ pub struct Program {
 impl Program {
     pub fn read(source: &Path) -> Result<Self> {
         let (configs, full_configs) = match source.suffix() {
-            "c" => ("gcc-O2 zig-O2", "gcc-O0 gcc-Os-be-stripped zig-O3-be-stripped"),
-            "cpp" => ("gcc-O2 zig-O2", "gcc-O0 gcc-Os-be-stripped zig-O2-stripped"),
-            "f90" => ("gcc-O2", "gcc-O0 gcc-O2-stripped"),
+            "c" => ("gcc-O2 zig-O2", "gcc-O0 gcc-Os-be-stripped zig-O3-be-stripped gcc-O2-dynamic"),
+            "cpp" => ("gcc-O2 zig-O2", "gcc-O0 gcc-Os-be-stripped zig-O2-stripped gcc-O2-dynamic"),
+            "f90" => ("gcc-O2", "gcc-O0 gcc-O2-stripped gcc-O2-dynamic"),
             _ => ("gcc-O2", "gcc-O2-be-stripped"),
         };
         let mut program = Self {

@@ -2,7 +2,7 @@
 // zig's unwinder loses floating-point registers on MIPS, so under qemu the zig build is wrong.
 // @oracle native
 // @configs gcc-O2 zig-O2 gcc-O2-be-stripped
-// @full gcc-O0 gcc-O3-lto zig-O0 zig-O2-stripped zig-O2-be
+// @full gcc-O0 gcc-O3-lto zig-O0 zig-O2-stripped zig-O2-be gcc-O2-dynamic
 // @compiled
 #include "../test.h"
 #include <alloca.h>

@@ -1,6 +1,6 @@
 // An exception passes through the C library's frames. That needs unwind tables, which musl lacks.
 // @configs gcc-O2
-// @full gcc-O0 gcc-Os-be-stripped
+// @full gcc-O0 gcc-Os-be-stripped gcc-O2-dynamic
 // @compiled
 #include "../test.h"
 

@@ -1,6 +1,6 @@
 // GCC's __builtin_longjmp, which saves only the frame, the stack pointer and a label.
 // @configs gcc-O2
-// @full gcc-O0 gcc-Os-be-stripped
+// @full gcc-O0 gcc-Os-be-stripped gcc-O2-dynamic
 #include "../test.h"
 
 static void *target[5];

@@ -1,7 +1,7 @@
 // longjmp restores the registers that setjmp stored, picks the right activation of a recursive function,
 // and works after alloca and out of a library's callback.
 // @configs gcc-O2 zig-O2 gcc-O2-be-stripped zig-O2-stripped
-// @full gcc-O0 gcc-O2-mips1 zig-O0 zig-O2-pie-be zig-O2-soft
+// @full gcc-O0 gcc-O2-mips1 zig-O0 zig-O2-pie-be zig-O2-soft gcc-O2-dynamic
 // @compiled
 #include "../test.h"
 #include <alloca.h>

@@ -1,7 +1,7 @@
 // siglongjmp leaves a signal handler, and restores the signal mask if it was saved.
 // zig links musl's sigsetjmp in a way that crashes on any MIPS unless the caller is PIC.
 // @configs gcc-O2 zig-O2-pic
-// @full gcc-O0 gcc-O2-be-stripped zig-O2-pic-be-stripped
+// @full gcc-O0 gcc-O2-be-stripped zig-O2-pic-be-stripped gcc-O2-dynamic
 #include "../test.h"
 #include <setjmp.h>
 #include <signal.h>

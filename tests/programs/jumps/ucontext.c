@@ -1,7 +1,7 @@
 // Coroutines that switch from deep inside calls, with live registers, and end through uc_link.
 // musl has no ucontext functions.
 // @configs gcc-O2 gcc-O2-be-stripped
-// @full gcc-O0
+// @full gcc-O0 gcc-O2-dynamic
 #include "../test.h"
 #include <ucontext.h>
 

@@ -1,6 +1,6 @@
 // The unwinder called from C: a backtrace needs real return addresses, and forced unwinding runs cleanups.
 // @configs gcc-O2
-// @full gcc-O0 gcc-O2-be-stripped
+// @full gcc-O0 gcc-O2-be-stripped gcc-O2-dynamic
 // @cflags -fexceptions
 #include "../test.h"
 #include <setjmp.h>

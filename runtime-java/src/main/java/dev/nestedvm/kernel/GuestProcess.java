@@ -46,6 +46,9 @@ public final class GuestProcess {
   /** The dynamic linker is loading the libraries that the program was translated with. */
   public boolean linking;
 
+  /** The bytes that it has mapped for itself meanwhile. */
+  public int linkerMemory;
+
   public boolean stopped;
   public boolean ended;
 

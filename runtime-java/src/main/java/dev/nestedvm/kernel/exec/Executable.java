@@ -140,8 +140,8 @@ public final class Executable {
 
   /** Whether {@code other} is the file that this program was translated from. */
   public boolean isTranslationOf(byte[] other) {
-    if (libraries != null) {
-      return libraries.program.isOriginal(other);
+    if (libraries != null && libraries.program.isOriginal(other)) {
+      return true;
     }
     // The translator drops the section headers, and the fields at 32 and 46 that describe them.
     return other.length >= file.length

@@ -23,6 +23,9 @@ public final class Libraries {
   /** Where the dynamic linker is told to look first. */
   static final String FOLDER = "/proc/libraries/";
 
+  /** For what the linker maps for itself at start-up, which elsewhere would hem in the break. */
+  private static final int LINKER_ROOM = 256 << 10;
+
   private static final ClassValue<Libraries[]> OF_CODE =
       new ClassValue<>() {
         @Override
@@ -73,8 +76,12 @@ public final class Libraries {
     throw new IllegalStateException("the list of libraries is damaged");
   }
 
-  /** The end of the addresses that are kept for libraries. */
+  /** The end of the addresses that are kept for the libraries and their linker. */
   int end() {
+    return endOfHomes() + LINKER_ROOM;
+  }
+
+  private int endOfHomes() {
     SharedLibrary last = all.get(all.size() - 1);
     return last.start + last.reservation();
   }
@@ -114,11 +121,22 @@ public final class Libraries {
   }
 
   /**
-   * Where a mapping must go if it is a dynamic linker's first for a library; otherwise zero.
+   * Where a private mapping must go, or zero if it is none of the dynamic linker's.
    *
-   * @param file null for inaccessible memory, which glibc reserves while it has the library open
+   * @param file null for anonymous memory
    */
-  public int homeFor(GuestProcess process, OpenFile file, int size) {
+  public int place(GuestProcess process, OpenFile file, int size, boolean accessible) {
+    if (file != null || !accessible) {
+      return homeFor(process, file, size);
+    } else if (!process.linking || size > LINKER_ROOM - process.linkerMemory) {
+      return 0;
+    }
+    process.linkerMemory += size;
+    return end() - process.linkerMemory;
+  }
+
+  /** To align a library, glibc first reserves inaccessible memory while it has the file open. */
+  private int homeFor(GuestProcess process, OpenFile file, int size) {
     for (SharedLibrary library : all) {
       boolean fits = size >= library.end - library.start && size <= library.reservation();
       if (fits && (file != null ? library.isOpenAs(file) : isOpen(library, process))) {

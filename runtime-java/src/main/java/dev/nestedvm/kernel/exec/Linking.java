@@ -62,6 +62,7 @@ public final class Linking {
     }
     cpu.r[Cpu.SP] = sp;
     task.process.linking = true;
+    task.process.linkerMemory = 0;
     cpu.runUntil(entry, task.process.executable.libraries.handover);
     task.process.linking = false;
     for (int i = 0; i < shown.length; i++) {

@@ -90,9 +90,8 @@ public final class MemoryCalls {
       file = file.mappable();
     }
     Libraries libraries = call.process.executable.libraries;
-    boolean mayBeLibrary =
-        libraries != null && (flags & ANY_FIXED) == 0 && !shared && (file != null || call.a2 == 0);
-    int home = mayBeLibrary ? libraries.homeFor(call.process, file, size) : 0;
+    boolean steered = libraries != null && (flags & ANY_FIXED) == 0 && !shared;
+    int home = steered ? libraries.place(call.process, file, size, call.a2 != 0) : 0;
     int start =
         home != 0 ? place(space, home, size, MAP_FIXED) : place(space, call.a0, size, flags);
     boolean filled = false;
