@@ -53,6 +53,16 @@ public class LoaderChecks extends CommonChecks {
     }
   }
 
+  public void aSharedLibraryIsTranslatedAgainWhenOneThatItNeedsChanges() throws IOException {
+    for (int variant = 1; variant <= 2; variant++) {
+      Path needed = Path.of("libneeded" + variant + ".so");
+      Files.copy(needed, Path.of("libneeded.so"), StandardCopyOption.REPLACE_EXISTING);
+      try (Library library = loader.load(Path.of("libneeding.so")).newLibrary()) {
+        same(40 + variant, library.invoke("add_needed", 40));
+      }
+    }
+  }
+
   public void aLoaderSharesClassesAndAnotherDoesNot() throws IOException {
     Class<?> first = loader.load(SAMPLE).code().getClass();
     check(first == loader.load(SAMPLE).code().getClass());

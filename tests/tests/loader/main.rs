@@ -67,6 +67,17 @@ impl Setup {
             cc("cc", compiler)?.args(flags.split(' ')).args([SAMPLE, "-o"]).arg(output).stdout_text()?;
         }
         cross_compile(SAMPLE, "", &folder.path().join("dynamic.elf"))?;
+        let shared = |flags: &str, name: &str| {
+            cross_compile(
+                "tests/tests/loader/needed.c",
+                &format!("-shared -fPIC {flags}"),
+                &folder.path().join(name),
+            )
+        };
+        shared("-DVARIANT=1 -Wl,-soname,libneeded.so", "libneeded1.so")?;
+        shared("-DVARIANT=2 -Wl,-soname,libneeded.so", "libneeded2.so")?;
+        let needs = format!("-Wl,--no-as-needed,-rpath,$ORIGIN -L{} -lneeded1", folder.path().display());
+        shared(&needs, "libneeding.so")?;
         build_library(&ZLIB, "-O2", &[], &folder.path().join("zlib.elf"))?;
         Ok(Self { jars: LoaderJars::with_classes(&sidecar()?, &SOURCES)?, folder })
     }

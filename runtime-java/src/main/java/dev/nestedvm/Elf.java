@@ -93,16 +93,4 @@ public abstract class Elf {
    * @hidden
    */
   protected abstract Library instantiate(GuestConfig config, Object imports);
-
-  /**
-   * Says why a file that has no symbol {@code main} cannot be a library.
-   *
-   * @hidden
-   */
-  protected final UnsupportedOperationException withoutSymbols() {
-    return new UnsupportedOperationException(
-        name
-            + " has no symbol `main`, so it can only be run as a program; build it with"
-            + " `nestedvm cc --library`, and do not strip it");
-  }
 }

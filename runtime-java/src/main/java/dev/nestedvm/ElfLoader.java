@@ -1,6 +1,5 @@
 package dev.nestedvm;
 
-import dev.nestedvm.kernel.Preloader;
 import dev.nestedvm.machine.Code;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -23,7 +22,6 @@ public interface ElfLoader {
    * or module path, and otherwise the {@link #interpreter}}
    */
   static ElfLoader find() {
-    Preloader.begin();
     Iterator<ElfLoader> installed = ServiceLoader.load(ElfLoader.class).iterator();
     return installed.hasNext() ? installed.next() : interpreter();
   }

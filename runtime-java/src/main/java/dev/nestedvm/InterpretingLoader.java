@@ -64,7 +64,10 @@ final class InterpretingLoader implements ElfLoader {
       SymbolTable table = new SymbolTable(Executable.of(code()));
       Map<String, Integer> symbols = table.addresses;
       if (!symbols.containsKey("main")) {
-        throw withoutSymbols();
+        throw new UnsupportedOperationException(
+            name()
+                + " has no symbol `main`, at which the interpreter could stop; a .so needs"
+                + " dev.nestedvm:nestedvm-loader, and if it is an executable, do not strip it");
       } else if (table.hasImports) {
         throw needsLoader();
       }

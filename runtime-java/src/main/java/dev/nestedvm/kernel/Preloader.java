@@ -37,14 +37,9 @@ public final class Preloader extends Thread {
     setDaemon(true);
   }
 
-  /** Starts the loading. */
-  public static void begin() {
-    new Preloader().start();
-  }
-
   /** Starts the loading, and reads the image meanwhile. */
   public static void prepare(Code code) {
-    begin();
+    new Preloader().start();
     Executable.of(code);
   }
 

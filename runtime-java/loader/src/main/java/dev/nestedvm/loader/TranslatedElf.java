@@ -35,7 +35,10 @@ final class TranslatedElf extends Elf {
         return (Library) construct(constructor, config, Imports.adapt(imports, parameters[1]));
       }
     }
-    throw withoutSymbols();
+    throw new UnsupportedOperationException(
+        name()
+            + " has no symbol `main`, so it can only be run as a program; build it with"
+            + " `nestedvm cc --library`, and do not strip it");
   }
 
   private static Class<?> generated(JarClasses classes, String suffix) {
