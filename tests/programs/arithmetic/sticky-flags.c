@@ -8,8 +8,9 @@
 #include <math.h>
 
 #define EXPRESSIONS(X)                                                                                       \
-    X(sum, a + b - c) X(product, a * b + c) X(quotient, c / (a * b)) X(root, sqrt(a - b) * c)                \
-        X(narrow, (float)a * (float)b + c) X(single, (float)a / (float)b - (float)c) X(order, a < b * c)
+    X(sum, a + b - c)                                                                                        \
+    X(product, a *b + c) X(quotient, c / (a * b)) X(root, sqrt(a - b) * c) X(narrow, (float)a *(float)b + c) \
+        X(single, (float)a / (float)b - (float)c) X(order, a < b * c)
 
 #define DEFINE(name, expression)                                                                             \
     NOINLINE static double name(double a, double b, double c) { return expression; }
@@ -26,7 +27,8 @@ static void check(const char *name, double (*volatile function)(double, double, 
         fesetround(modes[i / count / count / count]);
         feclearexcept(FE_ALL_EXCEPT);
         feraiseexcept(FE_INEXACT);
-        double result = function(values[i % count], values[i / count % count], values[i / count / count % count]);
+        double result =
+            function(values[i % count], values[i / count % count], values[i / count / count % count]);
         hash = mix(hash + fetestexcept(FE_ALL_EXCEPT), double_bits(result));
     }
     printf("%s %08x\n", name, hash);
