@@ -7,14 +7,13 @@
 #include <float.h>
 #include <math.h>
 
-#define EXPRESSIONS(X)                                                                                       \
-    X(sum, a + b - c)                                                                                        \
-    X(product, a *b + c) X(quotient, c / (a * b)) X(root, sqrt(a - b) * c) X(narrow, (float)a *(float)b + c) \
-        X(single, (float)a / (float)b - (float)c) X(order, a < b * c)
-
-#define DEFINE(name, expression)                                                                             \
-    NOINLINE static double name(double a, double b, double c) { return expression; }
-EXPRESSIONS(DEFINE)
+NOINLINE static double sum(double a, double b, double c) { return a + b - c; }
+NOINLINE static double product(double a, double b, double c) { return a * b + c; }
+NOINLINE static double quotient(double a, double b, double c) { return c / (a * b); }
+NOINLINE static double root(double a, double b, double c) { return sqrt(a - b) * c; }
+NOINLINE static double narrow(double a, double b, double c) { return (float)a * (float)b + c; }
+NOINLINE static double single(double a, double b, double c) { return (float)a / (float)b - (float)c; }
+NOINLINE static double order(double a, double b, double c) { return a < b * c; }
 
 static const double values[] = {0,     -1,      0.1,     3,       1e-30,    1e30, 1e-200,
                                 1e200, DBL_MIN, DBL_MAX, FLT_MIN, INFINITY, NAN};
@@ -34,5 +33,8 @@ static void check(const char *name, double (*volatile function)(double, double, 
     printf("%s %08x\n", name, hash);
 }
 
-#define CHECK(name, expression) check(#name, name);
-int main(void) { EXPRESSIONS(CHECK) }
+#define CHECK(name) check(#name, name)
+
+int main(void) {
+    CHECK(sum), CHECK(product), CHECK(quotient), CHECK(root), CHECK(narrow), CHECK(single), CHECK(order);
+}
