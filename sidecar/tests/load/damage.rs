@@ -4,7 +4,7 @@ use crate::{build, without_section_headers};
 use nestedvm::load::{self, Address, Elf, Error, Image, MAX_CODE_BYTES, MAX_FILE_BYTES, Segment};
 use nestedvm::package::{Analysis, ClassName, Compression, Layout, Package, Runtime, Settings};
 use nestedvm::translate::{Options, translate};
-use nestedvm_tests::{Result, full};
+use nestedvm_tests::{Build, Result, full};
 use std::{fs, panic};
 
 const PROGRAM_HEADERS: usize = 52;
@@ -42,6 +42,33 @@ fn mutate(bytes: &mut [u8], random: &mut fastrand::Rng) {
     }
 }
 
+/// Checks that `accepts` never panics, and neither refuses nor accepts nearly everything.
+fn try_mutations(originals: &[Vec<u8>], rounds: u64, accepts: fn(&[u8]) -> bool) -> Result<()> {
+    let mut accepted = 0;
+    for seed in 0..rounds {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut bytes = originals[seed as usize % originals.len()].clone();
+        (0..random.u8(1..16)).for_each(|_| mutate(&mut bytes, &mut random));
+        let Ok(succeeded) = panic::catch_unwind(|| accepts(&bytes)) else {
+            let kept = format!("{}/mutated-{seed}.elf", env!("CARGO_TARGET_TMPDIR"));
+            fs::write(&kept, bytes)?;
+            panic!("{kept} causes a panic");
+        };
+        accepted += u64::from(succeeded);
+    }
+    assert!((rounds / 10..rounds * 9 / 10).contains(&accepted), "{accepted} of {rounds} were accepted");
+    Ok(())
+}
+
+#[test]
+fn mutated_dynamic_files_never_panic() -> Result<()> {
+    let library = Build::new("gcc-O2", "tests/tests/dynamic/c/middle.c")?.shared_library()?;
+    let program = Build::new("gcc-O2-nopic-dynamic", "tests/workloads/start-hello.c")?.executable()?;
+    let originals =
+        [without_section_headers(&fs::read(library)?)?, without_section_headers(&fs::read(program)?)?];
+    try_mutations(&originals, if full() { 2_000 } else { 200 }, |bytes| load::load(bytes).is_ok())
+}
+
 #[test]
 fn mutated_files_never_panic() -> Result<()> {
     let gcc = small_program("gcc-O2", &[])?;
@@ -51,20 +78,7 @@ fn mutated_files_never_panic() -> Result<()> {
         small_program("gcc-O0-be", &["-gz"])?,
         small_program("zig-O2-pie", &[])?,
     ];
-    let (mut accepted, rounds) = (0, if full() { 50_000 } else { 2_000 });
-    for seed in 0..rounds {
-        let mut random = fastrand::Rng::with_seed(seed);
-        let mut bytes = originals[seed as usize % originals.len()].clone();
-        (0..random.u8(1..16)).for_each(|_| mutate(&mut bytes, &mut random));
-        let Ok(succeeded) = panic::catch_unwind(|| package(&bytes).is_ok()) else {
-            let kept = format!("{}/mutated-{seed}.elf", env!("CARGO_TARGET_TMPDIR"));
-            fs::write(&kept, bytes)?;
-            panic!("{kept} causes a panic");
-        };
-        accepted += u64::from(succeeded);
-    }
-    assert!((rounds / 10..rounds * 9 / 10).contains(&accepted), "{accepted} of {rounds} were accepted");
-    Ok(())
+    try_mutations(&originals, if full() { 50_000 } else { 2_000 }, |bytes| package(bytes).is_ok())
 }
 
 #[test]

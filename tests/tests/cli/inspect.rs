@@ -15,7 +15,7 @@ fn it_reports_the_abi_functions_and_system_calls() -> Result<()> {
     folder.add("big.elf", &build("gcc-O2-be", "report.c")?)?;
     let report: Value = serde_json::from_str(&folder.nestedvm("inspect big.elf --json")?.success()?)?;
     let abi = json!({"name": "o32", "instructionSet": "MIPS32r2", "byteOrder": "big", "float": "hard (FPXX)",
-        "nan2008": false, "positionIndependent": false});
+        "nan2008": false, "linkage": "static", "positionIndependent": false});
     assert_eq!(report["abi"], abi);
     assert!(named(&report["functions"], "main")["instructions"].as_u64() > Some(10));
     let write = named(&report["syscalls"], "write");

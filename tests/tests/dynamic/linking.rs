@@ -108,3 +108,19 @@ fn calls_are_direct_and_the_unreachable_is_left_out() -> Result<()> {
     ensure!(main.contains("invokestatic") && main.contains("printf") && !main.contains("$call"), "{main}");
     Ok(())
 }
+
+#[test]
+fn arithmetic_is_as_fast_as_in_a_static_program() -> Result<()> {
+    let asks_runtime = |statement: &str| -> Result<bool> {
+        let source = format!(
+            "#include <fenv.h>\n#include <math.h>\nvolatile double x = 2;\n\
+             int main(int argc, char **argv) {{ {statement} x = x * sqrt(x); }}"
+        );
+        let program = Build::from_text("gcc-O2-dynamic", "product.c", &source)?.executable()?;
+        let listing =
+            Command::new(sidecar()?).arg("inspect").arg(program).arg("--function=main").stdout_text()?;
+        Ok(listing.contains("Fpu.mul"))
+    };
+    ensure!(!asks_runtime("")? && asks_runtime("fesetround(argc);")?);
+    Ok(())
+}

@@ -42,7 +42,7 @@ pub fn gradle(builds: &Builds) -> Result<()> {
         .has("Configuration cache entry reused")?;
     fs::remove_file(project.path("sysroot/lib/mipsel-linux-gnu/ld.so.1"))?;
     Log::of_failure(&mut gradle("translateElf")?)?
-        .has("cannot find the library ld.so.1, which libc.so.6 needs")?;
+        .has("cannot find the library ld.so.1, which libz.so.1 needs")?;
     Ok(())
 }
 

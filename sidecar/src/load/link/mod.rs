@@ -164,7 +164,13 @@ fn load<'a>(scope: &Scope, inputs: &'a Inputs, index: usize, image: &mut Image) 
     if index > inputs.subject {
         image.optional_data = reach::optional_data(module, image);
     }
-    image.roots = [done.roots, reach::initialisers(module, image)].concat();
+    image.roots = done.roots;
+    if reach::has_idle_constructors(scope, module) {
+        let table = layout::section(elf, image, ".init_array");
+        image.data = layout::without(&image.data, table.as_slice());
+    } else {
+        image.roots.extend(reach::initialisers(module, image));
+    }
     Ok(part)
 }
 

@@ -45,6 +45,16 @@ pub fn looked_up(scope: &Scope) -> Vec<Address> {
     roots
 }
 
+/// Whether this is glibc, and the program leaves `__fpu_control` alone. Its few short constructors are then
+/// left to the interpreter: one could set the rounding mode, which would slow down all arithmetic.
+pub fn has_idle_constructors(scope: &Scope, module: &Module) -> bool {
+    const FPU_CONTROL: &str = "__fpu_control";
+    let own = module.table.find(FPU_CONTROL, Version::Default, true).map(|entry| module.address(entry));
+    module.table.defines(START_MAIN)
+        && own.is_some()
+        && own == scope.find(FPU_CONTROL, Version::Default, true, 0)
+}
+
 /// A module's constructors and destructors.
 pub fn initialisers(module: &Module, image: &Image) -> Vec<Address> {
     let dynamic = &module.elf.dynamic;
