@@ -48,6 +48,12 @@ pub fn read(
         named.map(|global| global.address.0.wrapping_sub(linked.subject().bias).into()).collect();
     named.sort_unstable();
 
+    // A shared library may export a function only under another name, or under a versioned one.
+    let exported =
+        globals.iter().filter(|(name, global)| linked.main.is_some() && patterns.admit(name, global));
+    let aliases: BTreeMap<_, _> =
+        exported.rev().map(|(name, global)| (global.address, (name, global))).collect();
+
     let mut types = Types::new(&entries);
     let mut chosen = BTreeMap::new();
     let mut enums = Vec::new();
@@ -68,6 +74,9 @@ pub fn read(
                     let Some((name, global)) = globals.get_key_value(&linker_name(&entries, die)?) else {
                         continue;
                     };
+                    let is_private = global.kind != Kind::Import && !patterns.admit(name, global);
+                    let alias = aliases.get(&global.address).filter(|_| is_private).copied();
+                    let (name, global) = alias.unwrap_or((name, global));
                     let wanted = global.kind == Kind::Import || patterns.admit(name, global);
                     let prototyped = entries.flag(die, gimli::DW_AT_prototyped)?;
                     let typed = if entries.is_declaration(die)? {
@@ -81,7 +90,7 @@ pub fn read(
                         has_types || prototyped || entries.type_of(die)?.is_some()
                     };
                     if wanted && typed && (own || patterns.including.contains(&name.as_str())) {
-                        chosen.entry(name).or_insert((die, global));
+                        chosen.entry(name).or_insert((die, global, alias.map(|_| name)));
                     }
                 }
                 gimli::DW_TAG_enumeration_type if own => enums.push(die),
@@ -94,8 +103,8 @@ pub fn read(
     if chosen.is_empty() {
         return Ok(interface);
     }
-    for (die, global) in chosen.into_values() {
-        let (name, address) = (entries.name(die)?.unwrap_or_default(), global.address);
+    for (die, global, alias) in chosen.into_values() {
+        let (name, address) = (alias.cloned().or(entries.name(die)?).unwrap_or_default(), global.address);
         let declaration = entries.declaration(die)?;
         if global.kind == Kind::Variable || die.tag == gimli::DW_TAG_variable {
             let (ty, constant) = types.qualified(entries.type_of(die)?, Name::Use(&name), 0)?;

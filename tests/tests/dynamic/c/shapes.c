@@ -23,6 +23,7 @@ double weight(const struct box *box) { return weigh("box", box->width * box->hei
 
 int with_bonus(int value) { return bonus(value) + ++count; }
 
-char *copy(const char *text) { return strdup(text); }
+__attribute__((visibility("hidden"))) char *duplicate(const char *text) { return strdup(text); }
+char *copy(const char *text) __attribute__((alias("duplicate")));
 
 int crash(const int *nothing) { return *nothing + 1; }
