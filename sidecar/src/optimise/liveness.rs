@@ -87,7 +87,7 @@ impl<'a> Liveness<'a> {
             changes.iter_mut().for_each(|change| *change = Change::default());
             is_first_round = false;
             for (id, (blocks, demands)) in std::mem::take(&mut pending).into_iter().zip(solved) {
-                let inputs = blocks[Block::ENTRY].map(|needed| needed.as_inputs(&functions[id], machine));
+                let inputs = blocks[Block::ENTRY].as_inputs(&functions[id], machine);
                 if std::mem::replace(&mut liveness.inputs[id], inputs) != inputs {
                     changes[id].inputs = true;
                     pending.extend(&callers[id]);
@@ -248,16 +248,17 @@ impl Needed {
             _ => Need::None,
         }
     }
-
-    /// What a function asks of its callers, if it needs these on entry.
-    fn as_inputs(self, function: &Function, machine: &Machine) -> Needed {
-        let all = self.all - (function.unlikely_inputs - self.firm);
-        let firm = if function.guesses { Variables::NONE } else { self.firm - function.optional_inputs };
-        Needed { all, firm }.within(machine.registers)
-    }
 }
 
 impl Live {
+    /// What a function asks of its callers, if this is live on entry.
+    fn as_inputs(self, function: &Function, machine: &Machine) -> Live {
+        let read = if function.guesses { Variables::NONE } else { self.read.all };
+        let kept = machine.registers - (function.unlikely_inputs - self.needed.firm - read);
+        let may_be_firm = if function.guesses { Variables::NONE } else { kept - function.optional_inputs };
+        self.map(|needed| Needed { all: needed.all & kept, firm: needed.firm & may_be_firm })
+    }
+
     fn map(self, change: impl Fn(Needed) -> Needed) -> Live {
         Live { needed: change(self.needed), read: change(self.read) }
     }
