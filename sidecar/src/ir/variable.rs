@@ -141,6 +141,8 @@ pub struct Machine {
     pub rare_results: Variables,
     /// Those that seldom matter to a call, and so are parameters only where plainly read.
     pub seldom_passed: Variables,
+    /// A function that takes one of these has so many arguments that any register may hold one.
+    pub last_arguments: Variables,
     /// Those that the whole program keeps variables in.
     pub globals: Variables,
     /// Bits of the floating-point status, and their values when the JVM's results will do if they are normal.

@@ -92,11 +92,13 @@ impl<'a> Analysis<'a> {
     }
 }
 
-/// Whether a program that catches nothing may still walk its stack: for a thread's exit, or a backtrace.
+/// Whether a program that catches nothing may still walk its stack: for a thread's exit, a backtrace, or a
+/// library that it opens.
 fn forces_unwinding(image: &Image, Discovery { shapes, .. }: &Discovery) -> bool {
+    let unwinds = |name: &str| name == "pthread_exit" || name == "dlopen" && !image.libraries.is_empty();
     shapes.iter().any(|shape| {
         shape.syscalls().any(|kind| matches!(kind, SyscallKind::Spawn(_)))
-            || image.symbols_at(shape.entry).iter().any(|symbol| symbol.name == "pthread_exit")
-            || plan::starts_walk(shape, shapes) && !shape.leaves()
+            || image.symbols_at(shape.entry).iter().any(|symbol| unwinds(&symbol.name))
+            || plan::starts_walk(shape, shapes)
     })
 }

@@ -196,7 +196,7 @@ fn without_hub(calls: &[Vec<usize>]) -> Vec<Vec<usize>> {
     graph
 }
 
-/// An unwinder saves every register, and calls a function that reads its return address.
+/// An unwinder saves every register, and passes the top of its frame to a function that reads its return address.
 pub fn starts_walk(shape: &Shape, shapes: &[Shape]) -> bool {
     let shape_at =
         |entry| shapes.binary_search_by_key(&entry, |shape| shape.entry).ok().map(|index| &shapes[index]);
@@ -205,6 +205,7 @@ pub fn starts_walk(shape: &Shape, shapes: &[Shape]) -> bool {
         .filter_map(shape_at)
         .any(|callee| callee.reads_return_address && !callee.stores_context())
         && restored(shape) & S0_TO_S7 == S0_TO_S7
+        && shape.frame.passes_top
 }
 
 /// Whether it leaves for another frame in a way that `longjmp` and unwinders do not: they load all

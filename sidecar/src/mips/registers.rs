@@ -3,14 +3,17 @@
 use crate::ir::{Home, Machine, Routine, Type, Variable, Variables};
 
 pub const ZERO: Variable = Variable(0);
+pub const AT: Variable = Variable(1);
 pub const V0: Variable = Variable(2);
 pub const V1: Variable = Variable(3);
 pub const A0: Variable = Variable(4);
 pub const A1: Variable = Variable(5);
 pub const A2: Variable = Variable(6);
 pub const A3: Variable = Variable(7);
+const T6: Variable = Variable(14);
 /// The static chain of nested functions.
 pub const T7: Variable = Variable(15);
+const T8: Variable = Variable(24);
 pub const T9: Variable = Variable(25);
 pub const GP: Variable = Variable(28);
 pub const SP: Variable = Variable(29);
@@ -63,6 +66,7 @@ pub const ARGUMENTS: Variables = INT_ARGUMENTS.plus(pair(12)).plus(pair(14)).plu
 pub const RESULTS: Variables = Variables::of(&[V0, V1]).plus(pair(0)).plus(pair(2));
 /// Complex numbers and vectors of more than two words also come back in these.
 pub const WIDE_RESULTS: Variables = Variables::of(&[A0, A1]);
+pub const TEMPORARIES: Variables = Variables::range(Variable(8), T7);
 pub const S0_TO_S7: Variables = Variables::range(Variable(16), Variable(23));
 pub const SAVED_FLOATS: Variables =
     Variables::range(double(20), double(30)).plus(Variables::range(single(20), single(31)));
@@ -77,6 +81,7 @@ pub fn machine(globals: Variables) -> Machine {
         results: RESULTS,
         rare_results: WIDE_RESULTS,
         seldom_passed: RESULTS | pair(12) | pair(14) | Variables::of(&[T7]),
+        last_arguments: Variables::of(&[T6, T8]),
         globals,
         routine_floats: super::fenv::ROUTINE,
         home,

@@ -254,7 +254,9 @@ impl Live {
     /// What a function asks of its callers, if this is live on entry.
     fn as_inputs(self, function: &Function, machine: &Machine) -> Live {
         let read = if function.guesses { Variables::NONE } else { self.read.all };
-        let kept = machine.registers - (function.unlikely_inputs - self.needed.firm - read);
+        let is_crowded = read & machine.last_arguments != Variables::NONE;
+        let unlikely = if is_crowded { Variables::NONE } else { function.unlikely_inputs };
+        let kept = machine.registers - (unlikely - self.needed.firm - read);
         let may_be_firm = if function.guesses { Variables::NONE } else { kept - function.optional_inputs };
         self.map(|needed| Needed { all: needed.all & kept, firm: needed.firm & may_be_firm })
     }

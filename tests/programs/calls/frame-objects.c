@@ -1,5 +1,6 @@
 // Stack slots that are reached through addresses which do not look like theirs, and frames whose size or
 // alignment is known only at run time.
+// @full gcc-Os-be-stripped zig-O3-mips32 zig-Os-be
 // @compiled
 #include "../test.h"
 #include <alloca.h>
@@ -24,6 +25,25 @@ NOINLINE static int interior_pointer(int x) {
     Triple triple = {x, x + 1, x + 2};
     change_neighbours(&triple.second);
     return triple.first * triple.third;
+}
+
+#define EIGHT(F, n) F(n##0) F(n##1) F(n##2) F(n##3) F(n##4) F(n##5) F(n##6) F(n##7)
+#define MANY(F) EIGHT(F, 1) EIGHT(F, 2) EIGHT(F, 3) EIGHT(F, 4)
+#define DECLARE(n) unsigned v##n = HIDE(x * n);
+#define STIR(n) hash = hash * 31 + (v##n += hash >> 3);
+
+/* Spills lie beside an object, of which only a member's address is taken. */
+NOINLINE static unsigned among_spills(int x) {
+    unsigned hash = 0;
+    MANY(DECLARE)
+    Triple triple = {x, x + 1, x + 2};
+    for (int i = 0; i < x + 2; i++) {
+        triple.first ^= hash & 0xff;
+        change_neighbours(&triple.second);
+        hash += triple.first + triple.third;
+        MANY(STIR)
+    }
+    return hash;
 }
 
 static int *volatile published;
@@ -72,6 +92,6 @@ NOINLINE static int large_and_aligned(int x) {
 int main(void) {
     for (int i = 0; i < 4; i++) {
         printf("%d %d %d ", biased_index(HIDE(17 + i)), interior_pointer(i), escapes_earlier(i));
-        printf("%08x %08x %d\n", mixed_widths(i), grows(5 * i), large_and_aligned(i));
+        printf("%08x %08x %d %08x\n", mixed_widths(i), grows(5 * i), large_and_aligned(i), among_spills(i));
     }
 }

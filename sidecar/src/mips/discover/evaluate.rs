@@ -1,6 +1,6 @@
 //! Runs one instruction on what is known, and notes what the lifter can rely on.
 
-use super::shape::{CLONE, FORK, Note, Shape, SyscallKind};
+use super::shape::{CLONE, FORK, Note, Shape, SyscallKind, lower};
 use super::state::{Case, Known, State};
 use crate::ir::{Access, Binary, Variable, Variables};
 use crate::load::{Address, Image, range_at};
@@ -69,15 +69,22 @@ impl<'a> Evaluator<'a> {
                 note = self.store(state, datum, base, offset);
             }
             Instruction::Linked { base, .. } => {
-                self.shape.frame.escapes |= matches!(state.get(base), Known::Stack(_))
+                if let Known::Stack(offset) = state.get(base) {
+                    self.shape.frame.escape(offset);
+                }
             }
             Instruction::Syscall => note = Note::Syscall(syscall_kind(state)),
             _ => {}
         }
 
         let moves_frame = matches!(result, Known::Stack(_)) && (written.contains(SP) || written.contains(FP));
+        if let (Known::Stack(offset), Instruction::Alu { to: FP, left, right, .. }) = (result, instruction)
+            && (left, right) != (SP, Operand::Register(ZERO))
+        {
+            lower(&mut self.shape.frame.lowest_in_fp, offset);
+        }
         for operand in instruction.operands().filter(|_| !moves_frame && !matches!(note, Note::Save(_))) {
-            self.use_value(state.get(operand), operand, result.constant().is_some());
+            self.use_value(state.get(operand), operand, result);
         }
         if let (
             Known::Constant(value),
@@ -110,14 +117,17 @@ impl<'a> Evaluator<'a> {
         self.shape.data.extend(range_at(&self.image.optional_data, Address(address)));
     }
 
-    /// `is_tracked` if the value only makes another known constant.
-    fn use_value(&mut self, value: Known, register: Variable, is_tracked: bool) {
+    /// `result` is what the instruction makes of the value.
+    fn use_value(&mut self, value: Known, register: Variable, result: Known) {
         match value {
-            Known::Stack(_) => self.shape.frame.escapes = true,
+            Known::Stack(offset) => {
+                self.shape.frame.escape(if let Known::Stack(sum) = result { sum } else { offset })
+            }
             Known::Entry(RA) => self.shape.reads_return_address = true,
+            Known::Entry(AT) => self.shape.saves_at = true,
             Known::Case(case) if self.image.is_code(Address(case.addend)) => self.loose_cases.push(case),
             Known::Mixed => self.uses_lost.insert(register),
-            _ if CALL_TARGETS.contains(register) && !is_tracked => self.take_address(value),
+            _ if CALL_TARGETS.contains(register) && result.constant().is_none() => self.take_address(value),
             _ => {}
         }
     }
@@ -204,8 +214,7 @@ impl<'a> Evaluator<'a> {
                 && slot >= sp.saturating_add(FIRST_STACK_ARGUMENT)
                 && !state.is_fresh(slot)
             {
-                let lowest = self.shape.frame.lowest_spill.get_or_insert(slot);
-                *lowest = slot.min(*lowest);
+                lower(&mut self.shape.frame.lowest_spill, slot);
             }
             return match state.slot(slot).filter(|_| is_word) {
                 Some(value @ Known::Entry(register)) if register != T9 => {

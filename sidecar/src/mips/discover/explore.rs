@@ -80,7 +80,7 @@ pub fn explore(knowledge: &Knowledge, entry: Address, doubtful: bool) -> Option<
             }
         }
         let mut shape = explorer.record();
-        if !shape.frame.escapes && shape.calls().any(|call| matches!(call.0, Callee::Indirect(Some(_)))) {
+        if !shape.frame.escapes() && shape.calls().any(|call| matches!(call.0, Callee::Indirect(Some(_)))) {
             explorer.trusts_slots = true;
             shape = explorer.record();
         }
@@ -184,7 +184,9 @@ impl Explorer<'_> {
         self.evaluator.lost.extend(addresses.map(|register| (register, state.get(register))));
         let loses_frame =
             |&register: &Variable| lost(register) && matches!(state.get(register), Known::Stack(_));
-        self.evaluator.shape.frame.escapes |= [SP, FP].iter().any(loses_frame);
+        if [SP, FP].iter().any(loses_frame) {
+            self.evaluator.shape.frame.escape(i32::MIN);
+        }
         self.pending.insert(target);
     }
 
@@ -312,7 +314,9 @@ impl Explorer<'_> {
     fn call(&mut self, state: &mut State, at: Address, target: Known) -> Transfer {
         let (callee, next) = (self.callee(target), at.offset(8));
         state.return_from_call();
-        let returns = !matches!(callee, Callee::Direct(address) if self.knowledge.never_return.contains(&address))
+        // A weak function that nothing defines is at address zero.
+        let ends = |address| address == Address(0) || self.knowledge.never_return.contains(&address);
+        let returns = !matches!(callee, Callee::Direct(address) if ends(address))
             && !self.knowledge.entries.contains(&next)
             && !self.lessons.dead_returns.contains(&next);
         if returns {

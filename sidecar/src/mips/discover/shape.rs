@@ -136,12 +136,31 @@ pub struct Run {
 
 #[derive(Default, Debug)]
 pub struct Frame {
-    /// An address in the frame is passed on or indexed, so its slots may have other users.
-    pub escapes: bool,
+    /// The lowest address in the frame that is passed on or indexed. If there is one, slots may have other users.
+    pub lowest_escape: Option<i32>,
+    /// The lowest address other than the frame's own that it keeps in `fp`.
+    pub lowest_in_fp: Option<i32>,
+    /// It passes on its entry stack pointer.
+    pub passes_top: bool,
     /// Slots that hold the global pointer, which no C object does.
     pub gp_slots: Vec<i32>,
     /// The lowest slot whose value outlives a call. Outgoing arguments lie below it.
     pub lowest_spill: Option<i32>,
+}
+
+impl Frame {
+    pub fn escapes(&self) -> bool {
+        self.lowest_escape.is_some()
+    }
+
+    pub fn escape(&mut self, offset: i32) {
+        lower(&mut self.lowest_escape, offset);
+        self.passes_top |= offset == 0;
+    }
+}
+
+pub fn lower(lowest: &mut Option<i32>, offset: i32) {
+    *lowest = Some(lowest.map_or(offset, |lowest| lowest.min(offset)));
 }
 
 #[derive(Default)]
@@ -162,6 +181,8 @@ pub struct Shape {
     pub captured: Variables,
     /// It computes with its return address.
     pub reads_return_address: bool,
+    /// It uses the value that `at` had on entry, as only assembly that saves all registers does.
+    pub saves_at: bool,
 }
 
 impl Shape {

@@ -91,6 +91,8 @@ fn shortcut(image: &Image, original: &Function, intrinsic: Intrinsic, fallback: 
     }
     builder.return_to_caller();
     builder.start(unusual);
+    // Its partial loads seem to read temporary registers.
+    builder.forget(TEMPORARIES);
     builder.call(fallback);
     builder.return_to_caller();
     builder.function

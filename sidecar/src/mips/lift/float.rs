@@ -2,7 +2,8 @@
 
 use super::Lifter;
 use crate::ir::{Binary, Comparison, Op, Routine, Type, Unary, Value, Variable};
-use crate::mips::instruction::{Float, Fpr, Test};
+use crate::mips::discover::shape::Shape;
+use crate::mips::instruction::{Float, Fpr, Instruction, Test};
 use crate::mips::registers::{double, flag, single};
 
 const TOWARD_ZERO: u8 = 1;
@@ -12,6 +13,16 @@ const WHOLE_CONTROL_REGISTER: u8 = 31;
 /// Where a condition code stands in the control register.
 fn flag_position(number: u8) -> u32 {
     if number == 0 { 23 } else { 24 + u32::from(number) }
+}
+
+/// Whether a function looks at the high words of doubles, and computes nothing in single precision.
+pub fn has_only_doubles(shape: &Shape) -> bool {
+    let instructions = || shape.steps().map(|step| step.instruction);
+    instructions()
+        .any(|instruction| matches!(instruction, Instruction::FromFloat { from, .. } if from % 2 == 1))
+        && !instructions().any(|instruction| {
+            matches!(instruction, Instruction::Float { to: Fpr { ty: Type::F32, .. }, .. })
+        })
 }
 
 impl Lifter<'_> {
@@ -44,6 +55,17 @@ impl Lifter<'_> {
     pub(super) fn get_float(&mut self, number: u8, ty: Type) -> Value {
         let value = self.builder.get(if ty == Type::F64 { double(number) } else { single(number) });
         self.reinterpret(value, ty)
+    }
+
+    /// Either view would do, but one that is read after a call has to be passed too.
+    pub(super) fn float_word(&mut self, number: u8) -> Value {
+        if self.only_doubles { self.half_of_double(number) } else { self.get_float(number, Type::I32) }
+    }
+
+    fn half_of_double(&mut self, number: u8) -> Value {
+        let whole = self.get_float(number, Type::F64);
+        let bits = self.reinterpret(whole, Type::I64);
+        self.builder.unary([Unary::Low, Unary::High][usize::from(number % 2)], Type::I32, bits)
     }
 
     pub(super) fn set_float(&mut self, number: u8, value: Value) {

@@ -4,7 +4,7 @@ use crate::ir::{Builder, Type, Variable, Variables};
 use crate::mips::discover::shape::{Note, Shape};
 use crate::mips::instruction::{Datum, Instruction};
 use crate::mips::plan::{Mode, Plan, restored};
-use crate::mips::registers::{FP, PRESERVED, RA};
+use crate::mips::registers::{AT, FP, PRESERVED, RA};
 use std::collections::BTreeMap;
 
 #[derive(Clone, Copy)]
@@ -39,6 +39,27 @@ struct Usage {
     as_double: bool,
     /// By less than a word, or at an odd offset.
     irregular: bool,
+}
+
+/// The offset below which only the function's own loads and stores reach its frame.
+///
+/// GCC may take the address of a member alone, and the rest of that object can lie anywhere. LLVM always
+/// computes an object's start first, and puts its spills below all objects.
+fn private_below(shape: &Shape) -> i32 {
+    match shape.frame.lowest_escape {
+        None => i32::MAX,
+        Some(lowest) if is_by_llvm(shape) => lowest.min(shape.frame.lowest_in_fp.unwrap_or(0)).min(0),
+        Some(_) => i32::MIN,
+    }
+}
+
+/// GCC leaves `at` to the assembler, which never moves it to or from the frame. Nor does LLVM save it.
+fn is_by_llvm(shape: &Shape) -> bool {
+    let in_frame =
+        || shape.steps().filter(|step| matches!(step.note, Note::Frame(_))).map(|step| step.instruction);
+    in_frame().any(|it| matches!(it, Instruction::Store { datum: Datum::Int(_, AT), .. }))
+        && in_frame().any(|it| matches!(it, Instruction::Load { datum: Datum::Int(_, AT), .. }))
+        && !shape.saves_at
 }
 
 impl FrameLayout {
@@ -115,7 +136,8 @@ impl FrameLayout {
         let syscalls = shape.syscalls().next().is_some();
         let calls = syscalls || shape.calls().any(|(_, is_tail)| !is_tail);
         let tail_calls = shape.calls().any(|(_, is_tail)| is_tail);
-        let is_private = |word: i32| !frame.escapes || frame.gp_slots.contains(&word);
+        let private_below = private_below(shape);
+        let is_private = |word: i32| word < private_below || frame.gp_slots.contains(&word);
         let is_eligible =
             |word: i32| is_private(word) && usages.get(&word).is_some_and(|usage| !usage.irregular);
         let may_be_argument = |word: i32| match word {

@@ -24,6 +24,8 @@ struct Lifter<'a> {
     mode: Mode,
     builder: Builder,
     frame: FrameLayout,
+    /// It has no use for a floating-point register but as half of a double.
+    only_doubles: bool,
     /// The block of each run.
     blocks: Vec<Block>,
     /// By landing pad: the block that takes the unwinder's registers and goes there.
@@ -40,9 +42,9 @@ pub fn lift(plan: &Plan, index: usize) -> Function {
     builder.function.preserves = plan.preserved(shape);
     // Only a function of its own file can be passed something in a result register, to hand it back.
     let is_global = plan.image.symbols_at(shape.entry).iter().any(|symbol| symbol.global);
-    builder.function.unlikely_inputs = if is_global { RESULTS } else { Variables::of(&[V0]) };
+    builder.function.unlikely_inputs = if is_global { RESULTS } else { Variables::of(&[V0, V1]) };
     // A variadic function stores its argument registers beside the rest.
-    if shape.frame.escapes
+    if shape.frame.escapes()
         && shape.steps().any(|step| step.note == Note::Frame(12) && step.instruction.reads(A3))
     {
         builder.function.optional_inputs = Variables::of(&[A1, A2, A3]);
@@ -54,7 +56,8 @@ pub fn lift(plan: &Plan, index: usize) -> Function {
     let blocks = shape.runs.iter().map(|_| builder.new_block()).collect();
     let frame = FrameLayout::new(plan, shape, mode, &mut builder);
     let (catchers, switches) = Default::default();
-    let mut lifter = Lifter { plan, shape, mode, builder, frame, blocks, catchers, switches };
+    let only_doubles = float::has_only_doubles(shape);
+    let mut lifter = Lifter { plan, shape, mode, builder, frame, only_doubles, blocks, catchers, switches };
     lifter.enter();
     for (index, run) in shape.runs.iter().enumerate() {
         lifter.builder.start(lifter.blocks[index]);
@@ -156,7 +159,7 @@ impl Lifter<'_> {
                 self.set_float(to, bits);
             }
             Instruction::FromFloat { to, from } => {
-                let bits = self.get_float(from, Type::I32);
+                let bits = self.float_word(from);
                 self.set(to, bits);
             }
             Instruction::ToFloatControl { to, from } => self.write_float_control(to, from),
