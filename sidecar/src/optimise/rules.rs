@@ -191,12 +191,44 @@ impl Simplifier<'_> {
         if yes == no || self.function.op(no) == Op::Undefined {
             return Some(yes);
         }
+        if let Some(word) = self.long_shift(condition, yes, no) {
+            return Some(word);
+        }
         let is_flag = self.function.ty(yes) == Type::I32 && self.as_compare(condition).is_some();
         match (self.bits(yes)?, self.bits(no)?) {
             (1, 0) if is_flag => Some(condition),
             (0, 1) if is_flag => Some(self.binary_with(Xor, condition, 1)),
             _ => None,
         }
+    }
+
+    /// The word of a shifted long that takes bits from both halves, unless the count is 32 or more.
+    fn long_shift(&mut self, condition: Value, yes: Value, no: Value) -> Option<Value> {
+        let (comparison, masked, zero) = self.as_compare(condition)?;
+        let (count, _) = self.as_binary_with(And, masked).filter(|masked| masked.1 == 32)?;
+        let (far, near) = match (comparison, self.bits(zero)?) {
+            (Comparison::NOT_EQUAL, 0) => (yes, no),
+            (Comparison::EQUAL, 0) => (no, yes),
+            _ => return None,
+        };
+        let (op, within, across) = match self.function.op(far) {
+            Op::Binary(ShiftLeft) => (ShiftLeft, ShiftLeft, ShiftRightUnsigned),
+            Op::Binary(op @ (ShiftRight | ShiftRightUnsigned)) => (op, ShiftRightUnsigned, ShiftLeft),
+            _ => return None,
+        };
+        let (other, _) =
+            self.as_binary(op, far).filter(|far| far.1 == count && self.function.ty(far.0) == Type::I32)?;
+        let (first, second) = self.as_binary(Or, near)?;
+        let own = [(first, second), (second, first)].into_iter().find_map(|(kept, carried)| {
+            let (once, rest) = self.as_binary(across, carried)?;
+            let is_carried = self.as_binary_with(across, once)? == (other, 1)
+                && self.as_binary_with(Xor, rest).is_some_and(|rest| rest.0 == count && rest.1 & 31 == 31);
+            self.as_binary(within, kept).filter(|kept| is_carried && kept.1 == count).map(|kept| kept.0)
+        })?;
+        let (low, high, half) = if op == ShiftLeft { (other, own, High) } else { (own, other, Low) };
+        let long = self.binary(Pack, low, high);
+        let shifted = self.binary(op, long, count);
+        Some(self.unary(half, Type::I32, shifted))
     }
 
     fn constant_load(&mut self, access: Access, address: Address) -> Option<Value> {

@@ -61,6 +61,9 @@ NOINLINE static void shifts(void) {
     CHECK(x += a << 1 ^ b << 31 ^ x << 32 ^ a << 45);
     CHECK(x -= ((i64)a >> 1) + ((i64)b >> 31) + ((i64)x >> 33) + (b >> 63));
     CHECK(x = (u64)(uint32_t)(a >> 5) << 32 | w >> 5);
+    CHECK(x = (x << (a & 63)) + (b >> (w & 63)) + ((i64)a >> (b & 63)) + 1);
+    CHECK(x += a << (-w & 63) >> (b & 63));
+    CHECK(x += b & 32 ? (uint32_t)a << (b & 31) : w << (b & 31) | (uint32_t)x >> 1 >> (~b & 31));
 }
 
 NOINLINE static void comparisons(void) {
@@ -69,6 +72,9 @@ NOINLINE static void comparisons(void) {
     CHECK(x = (i64)x > (i64)a ? a + 1 : x != b ? x - b : 3);
     CHECK(x = a >> 32 == w ? (int32_t)a < (int32_t)b : a >> 32 < w);
     CHECK(x = a >> 32 == w ? (uint32_t)a > (uint32_t)b : a >> 32 < w);
+    CHECK(x = x << 4 | (a < 2) | (a > 0x80000000) << 1 | (b <= (uint32_t)a) << 2 | (b >> 32 != 0) << 3);
+    CHECK(x = x << 4 | ((i64)a > 0) | ((i64)a <= 0) << 1 | ((i64)b < 1LL << 32) << 2 | (a > 1ULL << 32) << 3);
+    CHECK(x = x << 2 | (w ? 0 : (int32_t)a < (int32_t)b) | (w ? 1 : (uint32_t)a == 0) << 1);
 }
 
 /* Words that are neighbours, with accesses between them that overlap. */

@@ -258,17 +258,31 @@ impl<'a> Forms<'a> {
         Some((comparison, if second.0 > first.0 { second.1 } else { first.1 }))
     }
 
+    /// No word is below zero, so a test for zero is an order too.
+    fn order(&self, value: Value) -> Option<(Comparison, Pair)> {
+        let (comparison, operands) = self.compared(value)?;
+        let at_most = Comparison::BELOW.or(Comparison::EQUAL);
+        match (comparison, self.function.constant(operands[1])) {
+            (Comparison::EQUAL, Some(0)) => Some((at_most, operands)),
+            (Comparison::NOT_EQUAL, Some(0)) => Some((at_most.negated(), operands)),
+            _ => Some((comparison, operands)),
+        }
+    }
+
     /// The low words decide if the high ones are equal.
     fn ordering(&self, node: Value) -> Option<(Comparison, [Pair; 2])> {
-        let choice: [Value; 3] = self.function.arguments(node).try_into().ok()?;
-        let [Some((test, equals)), Some(yes), Some(no)] = choice.map(|value| self.compared(value)) else {
-            return None;
-        };
-        let [(lows, [a, b]), (highs, [c, d])] = match test {
-            _ if self.function.op(node) != Op::Select => return None,
+        let [test, yes, no]: [Value; 3] = self.function.arguments(node).try_into().ok()?;
+        let (test, equals) = self.compared(test).filter(|_| self.function.op(node) == Op::Select)?;
+        let [if_equal, otherwise] = match test {
             Comparison::EQUAL => [yes, no],
             Comparison::NOT_EQUAL => [no, yes],
             _ => return None,
+        };
+        let (lows, [a, b]) = self.order(if_equal)?;
+        let (highs, [c, d]) = match [otherwise, equals[1]].map(|value| self.function.constant(value)) {
+            [Some(0), Some(0)] => (Comparison::BELOW, equals),
+            [Some(1), Some(0)] => (Comparison::BELOW.negated(), equals),
+            _ => self.order(otherwise)?,
         };
         let direction = |comparison: Comparison| {
             [Comparison::LESS, Comparison::GREATER].map(|it| comparison.includes(it))
