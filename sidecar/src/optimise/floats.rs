@@ -9,6 +9,8 @@ use crate::load::Address;
 
 const MOST_OPERATIONS: usize = 12;
 
+type Test = (Comparison, [Value; 2]);
+
 pub fn try_plain_arithmetic(function: &mut Function, machine: &Machine) {
     if !function.placed_nodes().any(|node| function.op(node).plain_arithmetic().is_some()) {
         return;
@@ -63,17 +65,18 @@ fn speculate(function: &mut Function, block: Block, members: &[Value], machine: 
     let [mask, routine] = machine.routine_floats.map(|bits| path.constant(Type::I32, bits.into()));
     let status = path.add(Op::Runtime(Routine::FloatStatus), Type::I32, &[]);
     let settings = path.add(Op::Binary(Binary::And), Type::I32, &[status, mask]);
-    path.require(Comparison::EQUAL, [settings, routine]);
+    path.require_any(&[(Comparison::EQUAL, [settings, routine])]);
     let result = path.copy(
         members,
         |op| op.plain_arithmetic().unwrap_or(op),
         |path, value| {
             if may_underflow(path.function, value) {
-                path.bound(value, Comparison::GREATER, (f32::MIN_POSITIVE, f64::MIN_POSITIVE));
+                path.rule_out_underflow(value);
             }
         },
     );
-    path.bound(result, Comparison::LESS, (f32::INFINITY, f64::INFINITY));
+    let is_finite = path.bound(result, Comparison::LESS, (f32::INFINITY, f64::INFINITY));
+    path.require_any(&[is_finite]);
     path.end(rest, result);
 
     let parameter = function.add(Op::Parameter(Variable(0)), ty, &[], at);
@@ -120,20 +123,38 @@ impl Path<'_> {
         copies[members.len() - 1]
     }
 
-    fn require(&mut self, comparison: Comparison, operands: [Value; 2]) {
-        let holds = self.add(Op::Compare(comparison), Type::I32, &operands);
+    /// Goes on as soon as one of the tests holds.
+    fn require_any(&mut self, tests: &[Test]) {
         let next = self.function.blocks.push(BlockData::default());
-        let data = &mut self.function.blocks[std::mem::replace(&mut self.block, next)];
-        (data.exit, data.operand, data.edges) =
-            (Exit::Branch, Some(holds), [next.into(), self.exact.into()].into());
+        for (index, (comparison, operands)) in tests.iter().enumerate() {
+            let holds = self.add(Op::Compare(*comparison), Type::I32, operands);
+            let is_last = index + 1 == tests.len();
+            let otherwise =
+                if is_last { self.exact } else { self.function.blocks.push(BlockData::default()) };
+            let data = &mut self.function.blocks[std::mem::replace(&mut self.block, otherwise)];
+            (data.exit, data.operand, data.edges) =
+                (Exit::Branch, Some(holds), [next.into(), otherwise.into()].into());
+        }
+        self.block = next;
     }
 
-    fn bound(&mut self, value: Value, comparison: Comparison, (single, double): (f32, f64)) {
+    /// A test of a value's magnitude.
+    fn bound(&mut self, value: Value, comparison: Comparison, (single, double): (f32, f64)) -> Test {
         let ty = self.function.ty(value);
         let limit =
             self.constant(ty, if ty == Type::F32 { single.to_bits().into() } else { double.to_bits() });
-        let magnitude = self.add(Op::Unary(Unary::Magnitude), ty, &[value]);
-        self.require(comparison, [magnitude, limit]);
+        (comparison, [self.add(Op::Unary(Unary::Magnitude), ty, &[value]), limit])
+    }
+
+    /// A product with zero is exact. Zeros are common, and one call in a loop slows all of it.
+    fn rule_out_underflow(&mut self, value: Value) {
+        let mut tests = vec![self.bound(value, Comparison::GREATER, (f32::MIN_POSITIVE, f64::MIN_POSITIVE))];
+        if self.function.op(value) == Op::Binary(Binary::Multiply) {
+            let zero = self.constant(self.function.ty(value), 0);
+            let factors = self.function.arguments(value).iter().filter(|&&it| !self.function.is_literal(it));
+            tests.extend(factors.map(|&factor| (Comparison::EQUAL, [factor, zero])));
+        }
+        self.require_any(&tests);
     }
 
     fn end(&mut self, target: Block, result: Value) {
