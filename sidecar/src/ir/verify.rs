@@ -1,6 +1,6 @@
 //! Checks SSA form between stages, long before the JVM could raise a `VerifyError`.
 
-use super::{Binary, Flow, Function, Op, Table, Type, Value};
+use super::{Binary, BlockData, Catch, Exit, Flow, Function, Op, Table, Type, Value};
 
 /// In debug builds, panics if `pass` left the function malformed.
 pub fn verify(function: &Function, pass: &str) {
@@ -33,6 +33,9 @@ fn check(function: &Function) -> Result<(), String> {
         if !block.exit_values().all(|value| defined[value]) {
             return Err(format!("the exit of {id:?} uses a value before its definition"));
         }
+        if handler_misses_value(function, block) {
+            return Err(format!("the handler of {id:?} uses a value that its call skips"));
+        }
         if block
             .edges
             .iter()
@@ -42,6 +45,16 @@ fn check(function: &Function) -> Result<(), String> {
         }
     }
     Ok(())
+}
+
+fn handler_misses_value(function: &Function, block: &BlockData) -> bool {
+    let Exit::Catch(Catch { whole_function: false, .. }) = block.exit else { return false };
+    let call = block.nodes.iter().rposition(|&node| function.op(node).callee().is_some());
+    let (skipped, handler) =
+        (&block.nodes[call.unwrap_or(block.nodes.len())..], &function.blocks[block.edges[1].target]);
+    let used =
+        handler.nodes.iter().flat_map(|&node| function.arguments(node)).chain(&block.edges[1].arguments);
+    used.copied().chain(handler.exit_values()).any(|value| skipped.contains(&value))
 }
 
 fn is_well_typed(op: Op, ty: Type, arguments: &[Type]) -> bool {

@@ -41,11 +41,26 @@ pub fn shape_inner_loops(function: &mut Function) {
     let finite: Vec<_> = finite.collect();
     bodies.values().for_each(|body| sink_canonical(function, &flow, body));
     for (header, test) in finite {
-        let mut nodes = std::mem::take(&mut function.blocks[header].nodes);
-        nodes.retain(|&node| function.op(node) != Op::Poll);
-        function.blocks[header].nodes = nodes;
-        test.into_iter().for_each(|test| test.insert(function));
+        let nodes = std::mem::take(&mut function.blocks[header].nodes);
+        let (mut polls, rest): (Vec<_>, _) = nodes.into_iter().partition(|&it| function.op(it) == Op::Poll);
+        function.blocks[header].nodes = rest;
+        polls.retain(|&poll| owners[function.arguments(poll)[0]] != Some(header));
+        test.into_iter().for_each(|test| test.insert(function, header, &polls));
     }
+}
+
+/// Moves a block's work to a new block, which it then leads to.
+fn split_header(function: &mut Function, header: Block) -> Block {
+    let work = std::mem::take(&mut function.blocks[header]);
+    let copy = |&parameter: &Value| {
+        let Node { op, ty, at, .. } = function.nodes[parameter];
+        function.add(op, ty, &[], at)
+    };
+    let arguments = work.parameters.iter().map(copy).collect();
+    let edge = Edge { arguments, target: function.blocks.push(work) };
+    function.blocks[header] =
+        BlockData { parameters: edge.arguments.clone(), ..BlockData::jump(edge.clone()) };
+    edge.target
 }
 
 /// A NaN that only the code after a loop can see is made canonical there, once.
@@ -89,7 +104,7 @@ struct SignedTest {
 
 impl SignedTest {
     /// The old test stays, on a path that C2 sees is never taken.
-    fn insert(self, function: &mut Function) {
+    fn insert(mut self, function: &mut Function, header: Block, polls: &[Value]) {
         let data = function.blocks[self.block].clone();
         let Some(old) = data.operand else { return };
         let at = function.nodes[old].at;
@@ -107,10 +122,14 @@ impl SignedTest {
             edges: edges.into(),
             ..BlockData::default()
         };
-        let [stay, leave] = [self.stays, 1 - self.stays].map(|index| data.edges[index].clone());
-        // With two edges back to its header, C2 would take it for two loops.
-        let stay = Edge::from(function.blocks.push(BlockData::jump(stay)));
+        let [mut stay, leave] = [self.stays, 1 - self.stays].map(|index| data.edges[index].clone());
         let mut old_edges = [stay.clone(), leave.clone()];
+        if stay.target == header {
+            // C2 counts only a loop with one edge back, so the old test closes a second loop around it.
+            stay.target = split_header(function, header);
+            function.blocks[header].nodes.extend(polls);
+            self.block = if self.block == header { stay.target } else { self.block };
+        }
         old_edges.swap(0, self.stays);
         let fallback = Edge::from(function.blocks.push(branch(vec![old], old_edges)));
         let ending = if self.needs_signs {

@@ -12,6 +12,7 @@ mod nans;
 mod parameters;
 mod rules;
 mod simplify;
+mod sink;
 mod ssa;
 
 pub use calls::may_grow_memory;
@@ -40,6 +41,8 @@ pub fn optimise(id: FunctionId, registers: &Function, liveness: &Liveness, image
         shrink(&mut function);
     }
     run(&mut function, "unobserved NaNs", nans::remove_unobserved);
+    run(&mut function, "sink", sink::into_branches);
+    run(&mut function, "steps", sink::steps_to_end);
     run(&mut function, "inner loops", loops::shape_inner_loops);
     run(&mut function, "plain arithmetic", |function| {
         floats::try_plain_arithmetic(function, liveness.machine)
