@@ -417,6 +417,16 @@ impl<'a> Code<'a> {
         self
     }
 
+    /// Adds code that never runs, until the method has this many bytes.
+    pub fn pad_to(&mut self, size: usize) {
+        if self.bytes.len() < size {
+            let start = self.here();
+            self.targets[start.0 as usize].branched_to = true;
+            self.bytes.resize(size, 0);
+            self.null().throw();
+        }
+    }
+
     /// Sets the line number of what follows.
     pub fn line(&mut self, line: u16) -> &mut Self {
         self.lines.pop_if(|last| last.0 == self.bytes.len());

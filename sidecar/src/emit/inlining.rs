@@ -3,7 +3,7 @@
 //! C2 reads a method in reverse postorder. It inlines until it has made 18,000 nodes or read 8,000
 //! bytes, and an access takes so many that it stops after about 80. It always inlines a `VarHandle`.
 
-use crate::ir::{Function, FunctionId, Op, Table, Value};
+use crate::ir::{Flow, Function, FunctionId, Op, Table, Value};
 use crate::layout::{Layout, Piece, estimated_size};
 use rustc_hash::FxHashSet;
 
@@ -23,6 +23,10 @@ const OTHER: Cost = Cost { nodes: 10.0, bytes: 0.0 };
 /// The estimated size of the largest function that C2 inlines, and how often it does.
 const LARGEST_INLINED: usize = 400;
 const INLINED_SHARE: f32 = 0.5;
+/// In bytes: one more than HotSpot's `FreqInlineSize`.
+const SMALLEST_NOT_INLINED: usize = 326;
+/// A callee of more nodes takes more from its caller's budget than its call costs.
+const MOST_INLINED_NODES: f32 = 2500.0;
 /// How deep to follow functions that are inlined into each other.
 const NESTING: usize = 3;
 
@@ -32,6 +36,11 @@ const COLD_RATIO: f32 = 1000.0;
 const MOST_DIRECT: usize = 110;
 
 impl Cost {
+    /// The size that a function must have, for C2 to do what this cost assumes.
+    pub fn least_size(self) -> usize {
+        if self.bytes == 0.0 { SMALLEST_NOT_INLINED } else { 0 }
+    }
+
     fn plus(self, share: f32, other: Cost) -> Cost {
         Cost { nodes: self.nodes + share * other.nodes, bytes: self.bytes + share * other.bytes }
     }
@@ -46,14 +55,23 @@ impl Cost {
     }
 }
 
-/// What each function adds to a caller that inlines it.
+fn has_loop(function: &Function) -> bool {
+    let flow = Flow::new(function);
+    flow.order.iter().any(|&block| flow.is_header(block))
+}
+
+/// What each function adds to a caller that inlines it. One with a loop is better compiled once, alone.
 pub fn inlined_costs(functions: &Table<FunctionId, Function>) -> Table<FunctionId, Cost> {
-    let sizes: Vec<usize> = functions.iter().map(estimated_size).collect();
+    let size = |function| {
+        Some(estimated_size(function)).filter(|&size| size <= LARGEST_INLINED && !has_loop(function))
+    };
+    let sizes: Vec<Option<usize>> = functions.iter().map(size).collect();
     (0..NESTING).fold(Table::filled(functions.len(), Cost::default()), |callees, _| {
-        let cost = |(function, &size): (&Function, &usize)| {
-            let own = Cost { nodes: 0.0, bytes: size as f32 };
+        let cost = |(function, size): (&Function, &Option<usize>)| {
             let add = |total: Cost, node| total.plus(1.0, Cost::of(function.op(node), &callees));
-            if size > LARGEST_INLINED { Cost::default() } else { function.placed_nodes().fold(own, add) }
+            let cost =
+                size.map(|size| function.placed_nodes().fold(Cost { nodes: 0.0, bytes: size as f32 }, add));
+            cost.filter(|cost| cost.nodes <= MOST_INLINED_NODES).unwrap_or_default()
         };
         functions.iter().zip(&sizes).map(cost).collect()
     })
@@ -79,12 +97,11 @@ pub fn direct_accesses(
             if access.bytes() == 1 {
                 direct.extend((in_loop || is_late).then_some(node));
             } else if is_late {
-                late.push((frequency, node, in_loop));
+                late.push((frequency, node));
             }
         }
     }
     late.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let chosen = late.iter().enumerate().filter(|&(rank, access)| rank < MOST_DIRECT || access.2);
-    direct.extend(chosen.map(|(_, access)| access.1));
+    direct.extend(late.iter().take(MOST_DIRECT).map(|access| access.1));
     direct
 }

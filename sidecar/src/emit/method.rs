@@ -61,6 +61,7 @@ pub fn piece(context: &Context, id: FunctionId, layout: &Layout, index: usize) -
         return frame.method(&frame.piece(index).1, method.graph);
     }
     let (parameters, result) = (method.first_piece(piece), java_type(function.result));
+    method.graph.least_size = context.inlined_costs[id].least_size();
     let name = &context.names.methods[id].name;
     java::Method::new(access::STATIC, name, parameters, result, Body::Graph(method.graph.into()))
 }

@@ -13,6 +13,8 @@ pub struct Graph {
     pub recovery: Option<Path>,
     /// A block that control passes through rarely, from and to the middle of loops.
     pub hub: Option<usize>,
+    /// Code that never runs fills it up to this many bytes.
+    pub least_size: usize,
     /// The guest function that it stands for.
     pub at: Option<Address>,
 }

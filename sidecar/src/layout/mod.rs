@@ -21,6 +21,8 @@ pub const LARGEST_METHOD: usize = 8000;
 
 /// A function that seems larger than this has its cold parts split off, even if it would fit.
 const LARGEST_WHOLE: usize = 5000;
+/// HotSpot's compilers give up on inlining more wide accesses than this into one method.
+const MOST_ACCESSES: usize = 190;
 /// The range of estimated sizes that pieces are tried at.
 const LARGEST_PIECE: usize = 7000;
 const SMALLEST_PIECE: usize = 1000;
@@ -42,7 +44,9 @@ impl Layout {
         let budgets = std::iter::successors(Some(LARGEST_PIECE), |budget| {
             Some(budget * 3 / 4).filter(|&budget| budget > SMALLEST_PIECE)
         });
-        let whole = (size::of_function(function) < LARGEST_WHOLE).then_some(None);
+        let accesses: usize = function.blocks.iter().map(|block| size::wide_accesses(function, block)).sum();
+        let whole =
+            (size::of_function(function) < LARGEST_WHOLE && accesses <= MOST_ACCESSES).then_some(None);
         whole
             .into_iter()
             .chain(budgets.map(Some))

@@ -1,7 +1,7 @@
 //! Cuts a large function where control passes least often.
 
 use super::frequency::Estimate;
-use super::{Trees, size};
+use super::{MOST_ACCESSES, Trees, size};
 use crate::ir::*;
 use rustc_hash::FxHashMap;
 use std::collections::BinaryHeap;
@@ -74,6 +74,7 @@ struct Link {
 struct Cluster {
     /// With the cost of its cut edges.
     size: usize,
+    accesses: usize,
     /// The frequency of its hottest block.
     peak: f32,
     links: FxHashMap<Block, Link>,
@@ -106,11 +107,18 @@ impl Clusters {
         self.0[a].size + self.0[b].size - 2 * CUT * self.0[a].links[&b].edges
     }
 
+    fn fit_together(&self, pair: [Block; 2], budget: usize) -> bool {
+        let budget = if self.is_hot(pair) { budget } else { budget.min(COMFORTABLE) };
+        self.joint_size(pair) <= budget
+            && self.0[pair[0]].accesses + self.0[pair[1]].accesses <= MOST_ACCESSES
+    }
+
     /// Returns the pairs whose link changed.
     fn merge(&mut self, mut ends: [Block; 2]) -> Vec<[Block; 2]> {
         ends.sort_by_key(|&end| self.0[end].links.len());
         let [absorbed, kept] = ends;
         self.0[kept].size = self.joint_size(ends);
+        self.0[kept].accesses += self.0[absorbed].accesses;
         self.0[kept].peak = self.0[kept].peak.max(self.0[absorbed].peak);
         self.0[absorbed].merged_into = Some(kept);
         let mut changed = Vec::new();
@@ -141,6 +149,7 @@ pub fn partition(
     let mut pairs = Vec::new();
     for &block in &flow.order[1..] {
         clusters.0[block].size += size::of_block(function, trees, block);
+        clusters.0[block].accesses = size::wide_accesses(function, &function.blocks[block]);
         clusters.0[block].peak = estimate.blocks[block];
         for (next, &frequency) in
             function.blocks[block].successors().zip(&estimate.edges[block]).filter(|edge| edge.0 != block)
@@ -158,10 +167,7 @@ pub fn partition(
             Some(priority) if f32::from_bits(priority) < 0.9 * f32::from_bits(queued) => {
                 queue.push((priority, pair))
             }
-            Some(_)
-                if clusters.joint_size(pair)
-                    <= if clusters.is_hot(pair) { budget } else { budget.min(COMFORTABLE) } =>
-            {
+            Some(_) if clusters.fit_together(pair, budget) => {
                 let changed = clusters.merge(pair);
                 queue.extend(changed.into_iter().filter_map(|pair| Some((clusters.priority(pair)?, pair))));
             }

@@ -38,6 +38,7 @@ pub fn assemble(emitter: &mut Emitter, graph: &Graph) {
         assembler.emitter.code.bind(handler);
         assembler.path(recovery, None);
     }
+    emitter.code.pad_to(graph.least_size);
 }
 
 impl<'a> Assembler<'a, '_, '_> {
@@ -51,7 +52,8 @@ impl<'a> Assembler<'a, '_, '_> {
             Exit::Branch(condition, paths) => {
                 // Jump along the path that needs no code of its own, and fall into the other.
                 let cost = |path: &Path| {
-                    (path.plain_target().is_none(), matches!(path.exit, Exit::Goto(to) if Some(to) == next))
+                    let is_next = matches!(path.exit, Exit::Goto(to) if Some(to) == next);
+                    (path.plain_target().is_none(), is_next, path.plain_target() > Some(self.block))
                 };
                 let jumps_if = cost(&paths[0]) < cost(&paths[1]);
                 let (jumped, other) = (&paths[usize::from(!jumps_if)], &paths[usize::from(jumps_if)]);
