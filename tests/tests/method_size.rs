@@ -71,3 +71,25 @@ fn thirty_thousand_functions_called_through_pointers() -> Result<()> {
     assert!(check("many.c", &source, "zig-O0")? >= 30_000, "every function is compiled");
     Ok(())
 }
+
+#[test]
+fn seventy_thousand_constants_in_few_operations() -> Result<()> {
+    let arguments = |call: u32| {
+        (0..14).map(|i| format!("{}u", (call * 14 + i).wrapping_mul(0x9e37_79b1))).collect::<Vec<_>>()
+    };
+    let calls =
+        |function: u32| repeat(10, |i, _| format!("take({});", arguments(function * 10 + i).join(", ")));
+    let functions = repeat(500, |i, _| format!("void f{i}(void) {{ {} }}", calls(i)));
+    let parameters: Vec<_> = (0..14).map(|i| format!("unsigned a{i}")).collect();
+    let (parameters, sum) = (parameters.join(", "), repeat(14, |i, k| format!("+ a{i} * {k}u")));
+    let table = repeat(500, |i, _| format!("f{i},"));
+    let source = format!(
+        r#"__attribute__((noinline)) static void take({parameters}) {{ v[0] = v[0] * 3 {sum}; }}
+        {functions} static void (*const table[])(void) = {{ {table} }};
+        int main(void) {{
+            for (unsigned i = v[1]; i < 500; i++) table[i]();
+            printf("%x\n", v[0]);
+        }}"#
+    );
+    check("constants.c", &source, "zig-O1").map(drop)
+}

@@ -60,7 +60,11 @@ fn is_generated_name(path: &Path, stem: &str) -> bool {
     let class = stem.rsplit('/').next().unwrap_or(stem);
     let suffix = path.file_stem().and_then(|name| name.to_str()?.strip_prefix(class)?.strip_prefix('_'));
     suffix.is_some_and(|suffix| {
-        suffix == "Code" || suffix.trim_start_matches('F').split('_').all(|part| part.parse::<u32>().is_ok())
+        let is_shape =
+            |shape: &str| shape.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit());
+        suffix == "Code"
+            || suffix.strip_prefix("Frame").is_some_and(is_shape)
+            || suffix.trim_start_matches('F').split('_').all(|part| part.parse::<u32>().is_ok())
     })
 }
 

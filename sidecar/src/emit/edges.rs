@@ -2,9 +2,9 @@
 
 use super::method::Method;
 use super::names::cpu;
-use super::pieces::FrameClass;
+use crate::classfile::Condition;
 use crate::ir::{self, Block, Edge, Op};
-use crate::java::{Exit, Expression, Node, Path, Type};
+use crate::java::{Exit, Expression, Node, Operator, Path, Statement, Type};
 use crate::layout::{Layout, Piece, Pieces, Slot, Storage};
 
 /// A copy that an edge has yet to make.
@@ -54,12 +54,12 @@ impl Method<'_> {
         self.copy_arguments(edge);
         let pieces = &self.layout.pieces;
         let piece = pieces.of_block[edge.target];
-        match (pieces.labels[edge.target].filter(|_| piece != self.index), &self.frame) {
-            (Some(target), Some(frame)) if self.index == 0 => {
-                self.call_piece(frame.piece(piece), label(target))
+        match pieces.labels[edge.target].filter(|_| piece != self.index) {
+            Some(target) if self.graph.hub.is_some() => {
+                self.call_piece(self.split().piece(piece), label(target))
             }
-            (Some(target), _) => Exit::Return(Some(label(target))),
-            (None, _) => Exit::Goto(self.places[&edge.target]),
+            Some(target) => Exit::Return(Some(label(target))),
+            None => Exit::Goto(self.places[&edge.target]),
         }
     }
 
@@ -103,7 +103,7 @@ impl Method<'_> {
         let call = class.call(&name, [cpu(), self.frame(), label], Type::INT);
         let assignment = self.next().assign(call);
         self.add(assignment);
-        Exit::Goto(self.graph.hub.expect("the first piece has a route"))
+        Exit::Goto(self.graph.hub.expect("a piece that calls others has a route"))
     }
 
     fn entries(&self, piece: &Piece) -> Vec<(i32, Path)> {
@@ -127,18 +127,43 @@ impl Method<'_> {
 
     /// Goes to the label that a piece was called with.
     pub(super) fn enter_piece(&mut self, piece: &Piece) -> Exit {
+        let label = Node::Parameter(2).typed(Type::INT);
+        if let Some(hub) = self.graph.hub {
+            for assignment in [self.next().assign(label), self.turns().assign(Expression::int(0))] {
+                self.add(assignment);
+            }
+            return Exit::Goto(hub);
+        }
         self.reload(piece);
         let mut cases = self.entries(piece);
         let (_, last) = cases.pop().expect("every piece is entered");
-        switch(Node::Parameter(2).typed(Type::INT), cases, last)
+        switch(label, cases, last)
+    }
+
+    fn turns(&mut self) -> Expression {
+        self.named("turns", Type::INT)
+    }
+
+    /// Once in 65,536 turns. HotSpot stops patching the calls in code that it has replaced, so a call that
+    /// stayed in such code would run what it calls in the JVM's interpreter.
+    fn leave_at_times(&mut self) {
+        let (turns, next) = (self.turns(), self.next());
+        self.add(turns.clone().assign(turns.clone().binary(Operator::Add, Expression::int(1))));
+        let is_due = turns.convert(Type::CHAR).convert(Type::INT).compare(Condition::Eq, Expression::int(0));
+        self.statements.push(Statement::Rarely(is_due, Exit::Return(Some(next)).into()));
     }
 
     /// Goes to the label that another piece returned.
     pub(super) fn route(&mut self, piece: &Piece) -> Exit {
+        let next = self.next();
+        let result = if self.index > 0 {
+            self.leave_at_times();
+            Some(label(Pieces::RETURN))
+        } else {
+            (self.layout.function.result != ir::Type::Void).then(|| self.frame_field(None))
+        };
         self.reload(piece);
-        let (next, router) = (self.next(), (self.frame().ty, FrameClass::ROUTER.to_owned()));
-        let elsewhere = self.path(|method| method.call_piece(router, next.clone()));
-        let result = (self.layout.function.result != ir::Type::Void).then(|| self.frame_field(None));
+        let elsewhere = self.path(|method| method.call_piece(method.split().route(), next.clone()));
         let mut cases = self.entries(piece);
         cases.insert(0, (Pieces::RETURN, Exit::Return(result).into()));
         switch(next, cases, elsewhere)

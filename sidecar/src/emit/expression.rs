@@ -65,7 +65,8 @@ impl Method<'_> {
             Op::Load(access, offset, _) => self.access(node, access, arguments[0], offset, None),
             Op::Store(access, offset) => self.access(node, access, arguments[0], offset, Some(arguments[1])),
             Op::Call(callee) => {
-                let callee = &self.context.names.methods[callee];
+                let stub = self.context.stub(self.id, callee);
+                let callee = stub.as_ref().unwrap_or(&self.context.names.methods[callee]);
                 let arguments = self.arguments([cpu()], arguments);
                 callee.class.call(&callee.name, arguments, java_type(ty)).at(self.position(node))
             }

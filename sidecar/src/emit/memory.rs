@@ -1,7 +1,7 @@
 //! Guest memory is one `byte[]`, read through `VarHandle`s.
 //!
 //! A `VarHandle` is as fast as a plain access once C2 has inlined it, but slow before that, and long.
-//! So code calls an accessor, except where C2 would [not inline](super::inlining) one.
+//! So code calls an accessor, except where C2 would [not inline](crate::layout::inlining) one.
 
 use super::Context;
 use super::array::current_memory;
@@ -9,9 +9,7 @@ use super::method::Method;
 use super::names::{CPU, cpu, java_type};
 use crate::classfile::access;
 use crate::ir::{Access, Op, Value};
-use crate::java::{
-    self, Body, Class, Constant, Exit, Expression, Graph, Node, Operator, Path, Statement, Type,
-};
+use crate::java::{self, Body, Class, Constant, Expression, Graph, Node, Operator, Path, Type};
 use crate::load::Address;
 use rustc_hash::FxHashSet;
 
@@ -20,6 +18,10 @@ const ALL: [Access; 8] =
 
 /// C1 does not inline a method with this many locals, though C2 does. That spares C1 the `VarHandle`s.
 const SPARE_LOCALS: usize = 12;
+
+pub fn spare_locals() -> Vec<(String, Type)> {
+    (0..SPARE_LOCALS).map(|index| (format!("spare{index}"), Type::INT)).collect()
+}
 
 /// The element type that stands for an access.
 fn element(access: Access) -> Type {
@@ -72,14 +74,11 @@ impl Context<'_> {
         let index = address.binary(Operator::Subtract, Expression::int(self.image.base.0));
         let value = stores.then(|| parameter("value", java_type(access.ty())));
         let transfer = self.transfer(access, [current_memory(), index], value, None);
-        let (result, body) = if stores {
-            (Type::VOID, Path { statements: vec![Statement::Evaluate(transfer)], exit: Exit::Return(None) })
-        } else {
-            (transfer.ty.clone(), Exit::Return(Some(transfer)).into())
-        };
-        let spare = 0..if access.bytes() > 1 { SPARE_LOCALS } else { 0 };
-        let locals = spare.map(|index| (format!("spare{index}"), Type::INT)).collect();
-        let body = Body::Graph(Graph { locals, blocks: vec![body], ..Graph::default() }.into());
+        let result = if stores { Type::VOID } else { transfer.ty.clone() };
+        let locals = if access.bytes() > 1 { spare_locals() } else { Vec::new() };
+        let body = Body::Graph(
+            Graph { locals, blocks: vec![Path::returning(transfer, &result)], ..Graph::default() }.into(),
+        );
         java::Method::new(access::STATIC, &accessor_name(access, stores), parameters, result, body)
     }
 

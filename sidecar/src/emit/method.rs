@@ -1,12 +1,12 @@
 //! One piece of a function as one method: its blocks and their statements.
 
+use super::Context;
 use super::names::{CPU, cpu, java_type};
-use super::pieces::FrameClass;
-use super::{Context, inlining};
+use super::pieces::Split;
 use crate::classfile::access;
 use crate::ir::{self, Block, Catch, FunctionId, Op, Table, Value};
 use crate::java::{self, Body, Exit, Expression, Graph, Node, Path, Statement, Type};
-use crate::layout::{Layout, Piece, Storage};
+use crate::layout::{Layout, Piece, Storage, inlining};
 use crate::load::Address;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -15,8 +15,9 @@ pub struct Method<'a> {
     pub layout: &'a Layout,
     /// The memory accesses that go without an accessor.
     pub direct: FxHashSet<Value>,
+    pub id: FunctionId,
     pub index: usize,
-    pub frame: Option<FrameClass>,
+    pub split: Option<&'a Split<'a>>,
     /// By block: whether it needs the copy of `cpu.mem` on entry.
     pub needs_memory: Table<Block, bool>,
     /// The nodes of the current block after which that copy is loaded again.
@@ -32,11 +33,17 @@ pub struct Method<'a> {
     pub places: FxHashMap<Block, usize>,
     pub graph: Graph,
     /// Those of the path that is being built.
-    statements: Vec<Statement>,
+    pub statements: Vec<Statement>,
 }
 
 /// Describes piece `index` of a function.
-pub fn piece(context: &Context, id: FunctionId, layout: &Layout, index: usize) -> java::Method {
+pub fn piece(
+    context: &Context,
+    id: FunctionId,
+    layout: &Layout,
+    split: Option<&Split>,
+    index: usize,
+) -> java::Method {
     let (piece, function) = (&layout.pieces.all[index], &layout.function);
     let storage = layout.storage(piece);
     let mut method = Method {
@@ -44,7 +51,8 @@ pub fn piece(context: &Context, id: FunctionId, layout: &Layout, index: usize) -
         layout,
         direct: inlining::direct_accesses(layout, piece, &context.inlined_costs),
         index,
-        frame: FrameClass::new(context, id, layout),
+        id,
+        split,
         needs_memory: Table::default(),
         reloads_after: Vec::new(),
         variables: vec![None; storage.len()],
@@ -56,9 +64,9 @@ pub fn piece(context: &Context, id: FunctionId, layout: &Layout, index: usize) -
         statements: Vec::new(),
     };
     method.needs_memory = method.memory_needs(piece);
-    if let Some(frame) = method.frame.clone().filter(|_| index > 0) {
+    if let Some(split) = split.filter(|_| index > 0) {
         method.later_piece(piece);
-        return frame.method(&frame.piece(index).1, method.graph);
+        return split.method(&split.piece(index).1, method.graph);
     }
     let (parameters, result) = (method.first_piece(piece), java_type(function.result));
     method.graph.least_size = context.inlined_costs[id].least_size();
@@ -73,8 +81,8 @@ impl Method<'_> {
         let recovers = matches!(entry.exit, ir::Exit::Catch(Catch { whole_function: true, .. }));
         // The interpreter counts only backward `goto`s toward compiling a loop, so the route comes early.
         let route = 1 + usize::from(recovers);
-        self.graph.hub = self.frame.is_some().then_some(route);
-        let (rest, first) = (&piece.blocks[1..], route + usize::from(self.frame.is_some()));
+        self.graph.hub = self.split.is_some().then_some(route);
+        let (rest, first) = (&piece.blocks[1..], route + usize::from(self.split.is_some()));
         self.places = rest.iter().copied().zip(first..).collect();
 
         let parameters = self.enter_function();
@@ -86,7 +94,7 @@ impl Method<'_> {
         } else {
             self.add_block(|method| method.exit(Block::ENTRY));
         }
-        if self.frame.is_some() {
+        if self.split.is_some() {
             self.add_block(|method| method.route(piece));
         }
         self.add_blocks(rest);
@@ -101,14 +109,18 @@ impl Method<'_> {
     }
 
     fn later_piece(&mut self, piece: &Piece) {
-        self.places = piece.blocks.iter().copied().zip(1..).collect();
+        self.graph.hub = piece.calls_others.then_some(1);
+        self.places = piece.blocks.iter().copied().zip(1 + usize::from(piece.calls_others)..).collect();
         self.add_block(|method| method.enter_piece(piece));
+        if piece.calls_others {
+            self.add_block(|method| method.route(piece));
+        }
         self.add_blocks(&piece.blocks);
     }
 
     fn enter_function(&mut self) -> Vec<(String, Type)> {
         let Layout { function, variables, .. } = self.layout;
-        if self.frame.is_some() {
+        if self.split.is_some() {
             let frame = self.frame();
             let new = frame.ty.instantiate([]);
             self.add(frame.assign(new));

@@ -5,22 +5,25 @@ mod condition;
 mod edges;
 mod entry;
 mod expression;
-mod inlining;
+mod frame;
 mod memory;
 mod method;
 mod names;
 mod pieces;
+mod stubs;
 mod variables;
 
 use crate::classfile::{LimitError, access};
 use crate::ir::{Entry, Function, FunctionId, Table};
 use crate::java::{self, Class, Form, Type, Writer, Written};
-use crate::layout::{LARGEST_METHOD, Layout};
+use crate::layout::{LARGEST_METHOD, Layout, Setting, inlining, once};
 use crate::load::Image;
 use crate::package::demangle;
 use crate::translate::Options;
 use names::Names;
+use pieces::Split;
 use rayon::prelude::*;
+use std::collections::BTreeSet;
 
 /// What all emitters of one program share.
 pub struct Context<'a> {
@@ -30,6 +33,7 @@ pub struct Context<'a> {
     functions: &'a Table<FunctionId, Function>,
     grows_memory: Table<FunctionId, bool>,
     inlined_costs: Table<FunctionId, inlining::Cost>,
+    run_once: BTreeSet<FunctionId>,
     names: Names,
 }
 
@@ -39,6 +43,16 @@ pub struct Output {
     /// By function: the size of each of its methods.
     pub method_sizes: Vec<Vec<usize>>,
     pub listing: String,
+    frames: BTreeSet<frame::Shape>,
+}
+
+impl Output {
+    fn append(&mut self, other: Output) {
+        self.classes.extend(other.classes);
+        self.method_sizes.extend(other.method_sizes);
+        self.listing += &other.listing;
+        self.frames.extend(other.frames);
+    }
 }
 
 impl<'a> Context<'a> {
@@ -56,6 +70,7 @@ impl<'a> Context<'a> {
             functions,
             grows_memory,
             inlined_costs: inlining::inlined_costs(functions),
+            run_once: once::functions(functions),
             names: Names::new(&options.class, functions),
         }
     }
@@ -69,15 +84,12 @@ impl<'a> Context<'a> {
             .with_max_len(1)
             .map(|group| self.group(group, done))
             .collect::<Result<_, _>>()?;
-        let support =
-            [self.code_class(entry), self.accessor_class()].map(|class| self.writer(&class)?.finish());
-        let classes = support.into_iter().collect::<Result<_, _>>().map_err(|error| (entry.enter, error))?;
-        let mut all = Output { classes, ..Output::default() };
-        for output in outputs {
-            all.classes.extend(output.classes);
-            all.method_sizes.extend(output.method_sizes);
-            all.listing += &output.listing;
-        }
+        let mut all = Output::default();
+        outputs.into_iter().for_each(|output| all.append(output));
+        let frames = all.frames.iter().map(|shape| shape.class(&self.options.class));
+        let support = [self.code_class(entry), self.accessor_class()].into_iter().chain(frames);
+        let support: Result<Vec<_>, _> = support.map(|class| self.writer(&class)?.finish()).collect();
+        all.classes.splice(..0, support.map_err(|error| (entry.enter, error))?);
         Ok(all)
     }
 
@@ -107,10 +119,9 @@ impl<'a> Context<'a> {
             let attempt = |layout: &Layout| {
                 self.function(id, layout, &mut *writer).map_err(|error| failure = error).ok()
             };
-            let emitted = Layout::fit(&self.functions[id], attempt).ok_or((id, failure))?;
-            output.classes.extend(emitted.classes);
-            output.method_sizes.extend(emitted.method_sizes);
-            output.listing += &emitted.listing;
+            let setting =
+                Setting { inlined_costs: &self.inlined_costs, runs_once: self.run_once.contains(&id) };
+            output.append(Layout::fit(&self.functions[id], setting, attempt).ok_or((id, failure))?);
             done();
         }
         output.classes.push(writer.finish().map_err(|error| (group[0], error))?);
@@ -132,12 +143,19 @@ impl<'a> Context<'a> {
         if sink.lists {
             sink.output.listing = layout.function.to_string();
         }
-        let mut root = method::piece(self, id, layout, 0);
+        writer.discard();
+        let split = Split::new(self, id, layout);
+        let mut root = method::piece(self, id, layout, split.as_ref(), 0);
         if matches!(self.form, Form::Source(_)) && root.name != layout.function.name {
             root.doc = java::source::code(&demangle(&layout.function.name));
         }
         sink.draft(writer, &self.names.methods[id].class, &root)?;
-        pieces::classes(self, id, layout, &mut sink)?;
+        if let Some(split) = split {
+            split.draft(layout, writer, &mut sink)?;
+        }
+        for stub in self.stubs(id) {
+            writer.draft(&stub)?;
+        }
         writer.keep();
         Ok(Output { method_sizes: vec![sink.sizes], ..sink.output })
     }

@@ -7,10 +7,12 @@ use rustc_hash::FxHashSet;
 
 pub const CPU: Type = Type::known("dev/nestedvm/machine/Cpu");
 
-/// Small classes keep start-up from loading much code that never runs.
-const NODES_PER_CLASS: usize = 4000;
-/// A function of more nodes is split, and leaves only its first piece in its class.
-const NODES_PER_METHOD: usize = 2500;
+/// Large classes compress well, and small ones keep start-up from loading code that never runs.
+const NODES_PER_CLASS: usize = 16_000;
+/// A class file can hold 65,535 constants. The rest is for its last function and for failed drafts.
+const CONSTANTS_PER_CLASS: usize = 20_000;
+/// A function of more nodes leaves only its first pieces in its class.
+const NODES_PER_METHOD: usize = 8000;
 /// What a method's name, descriptor and header are worth.
 const NODES_PER_HEADER: usize = 10;
 const LONGEST_NAME: usize = 200;
@@ -56,17 +58,21 @@ impl Names {
             groups: Vec::new(),
             accessors: Type::class(&format!("{entry_class}_Memory")),
         };
-        let (mut nodes, mut taken) = (0, FxHashSet::default());
+        let (mut nodes, mut constants, mut taken) = (0, 0, FxHashSet::default());
         for (id, function) in functions.keys().zip(functions.iter()) {
             let size =
                 function.blocks.iter().map(|block| block.nodes.len() + block.edges.len()).sum::<usize>();
+            let own_constants = most_constants(function);
             let size = size.min(NODES_PER_METHOD) + NODES_PER_HEADER;
-            if names.groups.is_empty() || nodes + size > NODES_PER_CLASS {
+            if names.groups.is_empty()
+                || nodes + size > NODES_PER_CLASS
+                || constants + own_constants > CONSTANTS_PER_CLASS
+            {
                 names.groups.push(Vec::new());
                 taken.clear();
-                nodes = 0;
+                (nodes, constants) = (0, 0);
             }
-            nodes += size;
+            (nodes, constants) = (nodes + size, constants + own_constants);
             let group = names.groups.len() - 1;
             names.groups[group].push(id);
 
@@ -78,6 +84,13 @@ impl Names {
         }
         names
     }
+}
+
+/// A call takes up to four places in the constant pool, and a large number up to two.
+fn most_constants(function: &Function) -> usize {
+    let is_large = |node: &&ir::Node| matches!(node.op, ir::Op::Constant(low, _) if node.ty != ir::Type::I32 || i16::try_from(low.cast_signed()).is_err());
+    4 * function.callees().collect::<FxHashSet<_>>().len()
+        + 2 * function.nodes.iter().filter(is_large).count()
 }
 
 /// `$` marks what the translator made up.

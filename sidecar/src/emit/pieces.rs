@@ -1,82 +1,57 @@
-//! The classes of a split function: its frame, which also routes labels to pieces, and the pieces.
+//! The methods of a split function: its pieces, and the routers that lead from a label to a piece.
 
-use super::names::{CPU, cpu, java_type};
+use super::frame::Frame;
+use super::names::{CPU, cpu};
 use super::{Context, Sink, method};
 use crate::classfile::{LimitError, access};
-use crate::ir::{self, FunctionId};
-use crate::java::{Body, Class, Exit, Expression, Graph, Method, Node, Operator, Path, Type};
-use crate::layout::{Layout, Slot};
-use std::rc::Rc;
+use crate::ir::FunctionId;
+use crate::java::{Body, Exit, Expression, Graph, Method, Node, Operator, Path, Type, Writer};
+use crate::layout::Layout;
 
 /// Neighbouring pieces share a class, up to this estimated size. They cannot fill its constant pool.
 const BYTES_PER_CLASS: usize = 32_000;
 /// As a power of two. A router for this many labels, each in another piece, still fits in a method.
 const LABELS_PER_ROUTER: u32 = 9;
 
-#[derive(Clone)]
-pub struct FrameClass {
-    pub ty: Type,
-    function: String,
-    /// By piece: the number of its class. Class zero is the frame's own.
-    classes: Rc<[usize]>,
+pub struct Split<'a> {
+    pub frame: Frame,
+    context: &'a Context<'a>,
+    id: FunctionId,
+    /// By piece: the number of its class. Class zero is the function's own.
+    classes: Vec<usize>,
 }
 
-impl FrameClass {
-    pub const ROUTER: &str = "$route";
-
+impl<'a> Split<'a> {
     /// `None` if the function is not split.
-    pub fn new(context: &Context, id: FunctionId, layout: &Layout) -> Option<FrameClass> {
-        let class = || FrameClass {
-            ty: Type::class(&format!("{}_F{}", context.options.class, id.0)),
-            function: context.names.methods[id].name.clone(),
-            classes: layout
-                .pieces
-                .all
-                .iter()
-                .scan(0, |bytes, piece| {
-                    let before = *bytes;
-                    *bytes += piece.size;
-                    Some(before / BYTES_PER_CLASS)
-                })
-                .collect(),
-        };
-        layout.pieces.is_split().then(class)
+    pub fn new(context: &'a Context, id: FunctionId, layout: &Layout) -> Option<Split<'a>> {
+        let classes =
+            layout.pieces.all.iter().scan(0, |bytes, piece| {
+                Some(std::mem::replace(bytes, *bytes + piece.size) / BYTES_PER_CLASS)
+            });
+        let frame = layout.pieces.is_split().then(|| Frame::new(&context.options.class, layout))?;
+        Some(Split { frame, context, id, classes: classes.collect() })
     }
 
     /// A piece or a router: it takes the label at which to start, and returns that at which to go on.
     pub fn method(&self, name: &str, body: Graph) -> Method {
-        let parameters = [("cpu", CPU), ("frame", self.ty.clone()), ("label", Type::INT)];
+        let parameters = [("cpu", CPU), ("frame", self.frame.ty.clone()), ("label", Type::INT)];
         let parameters = parameters.map(|(name, ty)| (name.to_owned(), ty)).into();
         Method::new(access::STATIC, name, parameters, Type::INT, Body::Graph(body.into()))
     }
 
     /// The class and name of a piece's method.
     pub fn piece(&self, index: usize) -> (Type, String) {
+        let own = &self.context.names.methods[self.id];
         let class = match self.classes[index] {
-            0 => self.ty.clone(),
-            number => Type::class(&format!("{}_{number}", self.ty.name())),
+            0 => own.class.clone(),
+            number => Type::class(&format!("{}_F{}_{number}", self.context.options.class, self.id.0)),
         };
-        (class, format!("{}${index}", self.function))
+        (class, format!("{}${index}", own.name))
     }
 
-    /// The field for a slot, or for the function's result.
-    pub fn field(layout: &Layout, slot: Option<Slot>) -> (String, Type) {
-        match slot {
-            Some(slot) => (slot.to_string(), java_type(layout.variables.kinds[slot.0].0)),
-            None => ("result".into(), java_type(layout.function.result)),
-        }
-    }
-
-    fn class(&self, layout: &Layout) -> Class {
-        let kinds = layout.variables.kinds.iter().enumerate();
-        let crossing = kinds.filter(|(_, kind)| kind.1).map(|(slot, _)| Some(Slot(slot)));
-        let slots = crossing.chain((layout.function.result != ir::Type::Void).then_some(None));
-        let start = Body::Sequence(vec![Type::object().delegate([])]);
-        Class {
-            fields: slots.map(|slot| Self::field(layout, slot)).collect(),
-            methods: vec![Method::new(0, "<init>", Vec::new(), Type::VOID, start)],
-            ..Class::new(access::FINAL, self.ty.name(), String::new())
-        }
+    /// The class and name of the method that runs the piece of any label.
+    pub fn route(&self) -> (Type, String) {
+        (self.piece(0).0, format!("$route{}", self.id.0))
     }
 
     /// Passes its arguments on to the method of the case that `key` selects.
@@ -94,7 +69,7 @@ impl FrameClass {
             keys.push((key, targets.len() as u32 - 1));
         }
         let call = |(class, name): (Type, String)| {
-            let arguments = [cpu(), Node::Parameter(1).typed(self.ty.clone()), label()];
+            let arguments = [cpu(), Node::Parameter(1).typed(self.frame.ty.clone()), label()];
             Path::from(Exit::Return(Some(class.call(&name, arguments, Type::INT))))
         };
         self.method(name, Exit::Switch(key, keys, targets.into_iter().map(call).collect()).into())
@@ -106,8 +81,9 @@ impl FrameClass {
             pieces.flat_map(|(index, piece)| piece.labels.clone().map(move |label| (label, index))).collect();
         let ranges: Vec<_> =
             labels.chunk_by(|a, b| a.0 >> LABELS_PER_ROUTER == b.0 >> LABELS_PER_ROUTER).collect();
+        let (class, route) = self.route();
         let name = |range: &[(i32, usize)]| {
-            if ranges.len() == 1 { Self::ROUTER.into() } else { format!("{}{}", Self::ROUTER, range[0].0) }
+            if ranges.len() == 1 { route.clone() } else { format!("{route}_{}", range[0].0) }
         };
         let mut routers = Vec::new();
         for range in &ranges {
@@ -116,41 +92,38 @@ impl FrameClass {
         }
         if ranges.len() > 1 {
             let cases =
-                ranges.iter().map(|range| (range[0].0 >> LABELS_PER_ROUTER, (self.ty.clone(), name(range))));
+                ranges.iter().map(|range| (range[0].0 >> LABELS_PER_ROUTER, (class.clone(), name(range))));
             let key = label().binary(Operator::ShiftRight, Expression::int(LABELS_PER_ROUTER));
-            routers.push(self.router(Self::ROUTER, key, cases));
+            routers.push(self.router(&route, key, cases));
         }
         routers
+    }
+
+    /// Drafts everything but the first piece. What does not fit in the function's class goes to `sink`.
+    pub(super) fn draft(
+        &self,
+        layout: &Layout,
+        own: &mut dyn Writer,
+        sink: &mut Sink,
+    ) -> Result<(), LimitError> {
+        let piece = |index: usize| method::piece(self.context, self.id, layout, Some(self), index);
+        let indices: Vec<usize> = (1..layout.pieces.all.len()).collect();
+        let (near, far) = indices.split_at(indices.partition_point(|&index| self.classes[index] == 0));
+        for method in near.iter().copied().map(piece).chain(self.routers(layout)) {
+            sink.draft(own, &self.piece(0).0, &method)?;
+        }
+        for group in far.chunk_by(|&a, &b| self.classes[a] == self.classes[b]) {
+            let class = self.piece(group[0]).0;
+            let mut writer = self.context.writer(&self.context.empty_class(&class))?;
+            group.iter().try_for_each(|&index| sink.draft(&mut *writer, &class, &piece(index)))?;
+            writer.keep();
+            sink.output.classes.push(writer.finish()?);
+        }
+        sink.output.frames.insert(self.frame.shape.clone());
+        Ok(())
     }
 }
 
 fn label() -> Expression {
     Node::Parameter(2).typed(Type::INT)
-}
-
-/// Everything but the first piece.
-pub fn classes(
-    context: &Context,
-    id: FunctionId,
-    layout: &Layout,
-    sink: &mut Sink,
-) -> Result<(), LimitError> {
-    let Some(frame) = FrameClass::new(context, id, layout) else { return Ok(()) };
-    let mut write = |class: Class, methods: &mut dyn Iterator<Item = Method>| {
-        let mut writer = context.writer(&class)?;
-        for method in methods {
-            sink.draft(&mut *writer, &Type::class(&class.name), &method)?;
-            writer.keep();
-        }
-        sink.output.classes.push(writer.finish()?);
-        Ok(())
-    };
-    let indices: Vec<usize> = (1..layout.pieces.all.len()).collect();
-    let (own, rest) = indices.split_at(indices.partition_point(|&index| frame.classes[index] == 0));
-    let piece = |&index: &usize| method::piece(context, id, layout, index);
-    write(frame.class(layout), &mut own.iter().map(piece).chain(frame.routers(layout)))?;
-    for group in rest.chunk_by(|&a, &b| frame.classes[a] == frame.classes[b]) {
-        write(context.empty_class(&frame.piece(group[0]).0), &mut group.iter().map(piece))?;
-    }
-    Ok(())
 }

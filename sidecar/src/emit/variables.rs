@@ -2,12 +2,12 @@
 
 use super::method::Method;
 use super::names::java_type;
-use super::pieces::FrameClass;
+use super::pieces::Split;
 use crate::java::{Expression, Node, Type};
 use crate::layout::{Slot, Storage};
 use crate::load::Address;
 
-impl Method<'_> {
+impl<'a> Method<'a> {
     fn declare(&mut self, name: String, ty: &Type) -> usize {
         self.graph.locals.push((name, ty.clone()));
         self.graph.locals.len() - 1
@@ -39,14 +39,18 @@ impl Method<'_> {
         self.named(&format!("t{}{number}", &ty.descriptor()[..1]), ty.clone())
     }
 
+    pub(super) fn split(&self) -> &'a Split<'a> {
+        self.split.expect("only a split function has a frame and pieces")
+    }
+
     pub(super) fn frame(&mut self) -> Expression {
-        let ty = self.frame.as_ref().expect("only a split function uses a frame").ty.clone();
+        let ty = self.split().frame.ty.clone();
         if self.index == 0 { self.named("frame", ty) } else { Node::Parameter(1).typed(ty) }
     }
 
     /// The frame's field for a slot, or for the result.
     pub(super) fn frame_field(&mut self, slot: Option<Slot>) -> Expression {
-        let (name, ty) = FrameClass::field(self.layout, slot);
+        let (name, ty) = self.split().frame.field(slot);
         self.frame().field(&name, ty)
     }
 

@@ -112,6 +112,8 @@ pub struct Function {
     pub unlikely_inputs: Variables,
     /// It passes on all that some callee might read or some caller might want.
     pub guesses: bool,
+    /// Its calls are those of indirect calls, each to another target.
+    pub dispatches: bool,
 }
 
 impl Function {

@@ -87,3 +87,14 @@ impl Path {
         }
     }
 }
+
+impl Path {
+    /// Evaluates an expression, and returns it unless the method is void.
+    pub fn returning(value: Expression, result: &Type) -> Path {
+        if *result == Type::VOID {
+            Path { statements: vec![Statement::Evaluate(value)], exit: Exit::Return(None) }
+        } else {
+            Exit::Return(Some(value)).into()
+        }
+    }
+}

@@ -35,12 +35,13 @@ impl<'a> Form<'a> {
 
 /// Writes one class, and lets its caller see how large a method is before adding it.
 pub trait Writer {
-    /// Returns a size that the method's bytecode does not exceed. Replaces any earlier draft.
+    /// Returns a size that the method's bytecode does not exceed.
     fn draft(&mut self, method: &Method) -> Result<usize, LimitError>;
-    /// The draft, for people to read.
+    /// The latest draft, for people to read.
     fn listing(&self) -> String;
-    /// Adds the draft to the class.
+    /// Adds the drafts to the class.
     fn keep(&mut self);
+    fn discard(&mut self);
     fn finish(self: Box<Self>) -> Result<Written, LimitError>;
 }
 

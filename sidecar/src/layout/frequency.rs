@@ -8,12 +8,17 @@ const ROUNDS_PER_LOOP: f32 = 8.0;
 const INTO_CALL: f32 = 0.35;
 const INTO_FAILURE: f32 = 0.001;
 const OUT_OF_LOOP: f32 = 0.12;
+/// A loop around a switch with this many edges is taken for an interpreter.
+const FEWEST_OPCODES: usize = 16;
+const SWEEPS: usize = 30;
 /// Keeps the estimates of deep nests and long chains in range.
 const RANGE: (f32, f32) = (1e-12, 1e12);
 
 pub struct Estimate {
     pub blocks: Table<Block, f32>,
     pub edges: Table<Block, SmallVec<[f32; 2]>>,
+    /// The large switches in loops, busiest first.
+    pub dispatchers: Vec<Block>,
 }
 
 impl Estimate {
@@ -29,8 +34,11 @@ impl Estimate {
             calls[block] = data.nodes.iter().any(|&node| matches!(function.op(node), Op::Call(_)));
         }
 
-        let mut estimate =
-            Estimate { blocks: Table::filled(count, 0.0), edges: Table::filled(count, SmallVec::new()) };
+        let mut estimate = Estimate {
+            blocks: Table::filled(count, 0.0),
+            edges: Table::filled(count, SmallVec::new()),
+            dispatchers: Vec::new(),
+        };
         estimate.blocks[Block::ENTRY] = 1.0;
         // How often each loop is entered. No exit can be taken more often.
         let mut entered = Table::filled(count, 0.0);
@@ -59,6 +67,25 @@ impl Estimate {
             }
             (estimate.blocks[block], estimate.edges[block]) = (frequency, edges);
         }
+        let dispatches =
+            |&block: &Block| loops.depth[block] > 0 && function.blocks[block].edges.len() >= FEWEST_OPCODES;
+        let mut dispatchers: Vec<Block> = flow.order.iter().copied().filter(dispatches).collect();
+        if !dispatchers.is_empty() {
+            (0..SWEEPS).for_each(|_| estimate.balance(flow));
+        }
+        dispatchers.sort_by(|&a, &b| estimate.blocks[b].total_cmp(&estimate.blocks[a]));
+        estimate.dispatchers = dispatchers;
         estimate
+    }
+
+    /// Makes each block run as often as it is reached. An interpreter's loops share their blocks, so their
+    /// nesting alone does not show that all its opcodes pass through a few.
+    fn balance(&mut self, flow: &Flow) {
+        for &block in &flow.order[1..] {
+            let reached: f32 = flow.arrivals[block].iter().map(|&(from, edge)| self.edges[from][edge]).sum();
+            self.blocks[block] = reached.clamp(RANGE.0, RANGE.1);
+            let total: f32 = self.edges[block].iter().sum();
+            self.edges[block].iter_mut().for_each(|edge| *edge = *edge / total * self.blocks[block]);
+        }
     }
 }

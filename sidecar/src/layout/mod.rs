@@ -2,7 +2,9 @@
 //! variables. Every emitter starts from here.
 
 mod frequency;
+pub mod inlining;
 mod live;
+pub mod once;
 mod pieces;
 mod size;
 mod split;
@@ -10,19 +12,16 @@ mod trees;
 mod variables;
 
 pub use pieces::{Piece, Pieces};
-pub use size::of_function as estimated_size;
 pub use trees::{Trees, may_branch};
 pub use variables::{Slot, Storage, Variables};
 
-use crate::ir::{Block, Flow, Function, Loops, Table};
+use crate::ir::{Block, Flow, Function, FunctionId, Loops, Table};
 
 /// HotSpot never compiles a method of more bytes than this.
 pub const LARGEST_METHOD: usize = 8000;
 
 /// A function that seems larger than this has its cold parts split off, even if it would fit.
 const LARGEST_WHOLE: usize = 5000;
-/// HotSpot's compilers give up on inlining more wide accesses than this into one method.
-const MOST_ACCESSES: usize = 190;
 /// The range of estimated sizes that pieces are tried at.
 const LARGEST_PIECE: usize = 7000;
 const SMALLEST_PIECE: usize = 1000;
@@ -38,35 +37,51 @@ pub struct Layout {
     pub variables: Variables,
 }
 
+/// What the rest of the program means for one function.
+#[derive(Clone, Copy)]
+pub struct Setting<'a> {
+    pub inlined_costs: &'a Table<FunctionId, inlining::Cost>,
+    pub runs_once: bool,
+}
+
 impl Layout {
     /// Calls `emit` with smaller and smaller pieces, until it finds that all fit and returns `Some`.
-    pub fn fit<T>(function: &Function, mut emit: impl FnMut(&Layout) -> Option<T>) -> Option<T> {
+    pub fn fit<T>(
+        function: &Function,
+        setting: Setting,
+        mut emit: impl FnMut(&Layout) -> Option<T>,
+    ) -> Option<T> {
         let budgets = std::iter::successors(Some(LARGEST_PIECE), |budget| {
             Some(budget * 3 / 4).filter(|&budget| budget > SMALLEST_PIECE)
         });
-        let accesses: usize = function.blocks.iter().map(|block| size::wide_accesses(function, block)).sum();
-        let whole =
-            (size::of_function(function) < LARGEST_WHOLE && accesses <= MOST_ACCESSES).then_some(None);
+        let whole = (size::of_function(function) < LARGEST_WHOLE).then_some(None);
         whole
             .into_iter()
             .chain(budgets.map(Some))
-            .find_map(|budget| emit(&Layout::new(function.clone(), budget)))
+            .find_map(|budget| emit(&Layout::new(function.clone(), setting, budget)?))
     }
 
-    fn new(mut function: Function, budget: Option<usize>) -> Layout {
+    /// Without a budget it makes one method, or `None` if several would run faster.
+    fn new(mut function: Function, setting: Setting, budget: Option<usize>) -> Option<Layout> {
         if budget.is_some() {
             split::prepare(&mut function);
         }
         let flow = Flow::new(&function);
         let loops = Loops::new(&flow);
         let estimate = frequency::Estimate::new(&function, &flow, &loops);
+        let shares = inlining::shares(&function, &loops, &estimate.blocks, setting.inlined_costs);
+        let nests = once::nests(&function, setting.runs_once, &flow, &loops);
+        if budget.is_none() && (shares.iter().sum::<f32>() > 1.0 || nests.iter().any(Option::is_some)) {
+            return None;
+        }
         let trees = Trees::new(&function, &flow);
-        let owners = budget.map(|budget| split::partition(&function, &flow, &trees, &estimate, budget));
+        let owners = budget
+            .map(|budget| split::partition(&function, &flow, &trees, &estimate, &shares, &nests, budget));
         let mut pieces = Pieces::new(&function, &flow, &estimate, owners);
         for piece in &mut pieces.all {
             piece.size = piece.blocks.iter().map(|&block| size::of_block(&function, &trees, block)).sum();
         }
         let variables = Variables::new(&function, &flow, &trees, &pieces);
-        Layout { function, flow, loops, frequency: estimate.blocks, trees, pieces, variables }
+        Some(Layout { function, flow, loops, frequency: estimate.blocks, trees, pieces, variables })
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! Piece zero is the function itself. It calls another piece with the label of a block there, and
 //! gets back the label at which to go on. Values that cross between pieces live in a frame object.
+//! In an interpreter, piece zero holds only the entry, and the piece with the main loop calls others too.
 
 use super::frequency::Estimate;
 use crate::ir::{Block, Flow, Function, Table};
@@ -17,6 +18,8 @@ pub struct Piece {
     pub labels: Range<i32>,
     /// An estimate of how often it is entered, or for the first piece, returned to.
     pub frequency: f32,
+    /// It calls pieces, as the first does.
+    pub calls_others: bool,
     /// An estimate, in bytes.
     pub size: usize,
 }
@@ -32,7 +35,7 @@ impl Pieces {
     /// The label that tells the first piece to return.
     pub const RETURN: i32 = -1;
 
-    /// Blocks with the same owner share a piece.
+    /// Blocks with the same owner share a piece. That of the entry is the one to call the others.
     pub(super) fn new(
         function: &Function,
         flow: &Flow,
@@ -42,14 +45,18 @@ impl Pieces {
         let count = function.blocks.len();
         let mut pieces =
             Pieces { all: Vec::new(), of_block: Table::filled(count, 0), labels: Table::filled(count, None) };
-        let Some(owners) = owners else {
+        let Some(mut owners) = owners else {
             pieces.all.push(Piece { blocks: flow.order.clone(), ..Piece::default() });
             return pieces;
         };
+        let busiest = owners[Block::ENTRY];
+        if !estimate.dispatchers.is_empty() && flow.order.iter().any(|&block| owners[block] != busiest) {
+            owners[Block::ENTRY] = Block::ENTRY;
+        }
         let mut indices = Table::filled(count, None);
         for &block in &flow.order {
             let index = *indices[owners[block]].get_or_insert_with(|| {
-                pieces.all.push(Piece::default());
+                pieces.all.push(Piece { calls_others: owners[block] == busiest, ..Piece::default() });
                 pieces.all.len() - 1
             });
             pieces.of_block[block] = index;

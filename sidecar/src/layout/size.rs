@@ -41,11 +41,6 @@ pub fn of_function(function: &Function) -> usize {
     function.blocks.iter().map(of_block).sum()
 }
 
-pub fn wide_accesses(function: &Function, block: &BlockData) -> usize {
-    let is_wide = |op| matches!(op, Op::Load(access, ..) | Op::Store(access, _) if access.bytes() > 1);
-    block.nodes.iter().filter(|&&node| is_wide(function.op(node))).count()
-}
-
 pub fn of_block(function: &Function, trees: &Trees, block: Block) -> usize {
     let is_stored = |value: Value| !trees.inlined[value] || function.is_literal(value);
     let of_statement = |&node: &Value| {

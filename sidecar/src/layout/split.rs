@@ -1,7 +1,7 @@
 //! Cuts a large function where control passes least often.
 
 use super::frequency::Estimate;
-use super::{MOST_ACCESSES, Trees, size};
+use super::{Trees, size};
 use crate::ir::*;
 use rustc_hash::FxHashMap;
 use std::collections::BinaryHeap;
@@ -10,10 +10,12 @@ use std::collections::BinaryHeap;
 const MOST_CASES: usize = 256;
 /// A piece grows past this only to keep a hot path whole, since large methods compile slowly and badly.
 const COMFORTABLE: usize = 4500;
+/// For the same reason alone does it take more than C2 will inline, up to this many times as much.
+const LARGEST_SHARE: f32 = 1.6;
 /// A path is hot if the hottest block beside it runs no more than this many times as often.
 const HOT_RATIO: f32 = 20.0;
-/// The bytes that a cut edge adds at each end.
-const CUT: usize = 7;
+/// The bytes that a cut edge adds at its source.
+const CUT: usize = 10;
 
 /// Makes every block small, above all the entry, which must stay in the first piece.
 pub fn prepare(function: &mut Function) {
@@ -74,7 +76,10 @@ struct Link {
 struct Cluster {
     /// With the cost of its cut edges.
     size: usize,
-    accesses: usize,
+    /// Of what C2 will inline into one method.
+    share: f32,
+    /// The loop that it lies in, of those that get methods of their own.
+    nest: Option<Block>,
     /// The frequency of its hottest block.
     peak: f32,
     links: FxHashMap<Block, Link>,
@@ -104,13 +109,14 @@ impl Clusters {
     }
 
     fn joint_size(&self, [a, b]: [Block; 2]) -> usize {
-        self.0[a].size + self.0[b].size - 2 * CUT * self.0[a].links[&b].edges
+        self.0[a].size + self.0[b].size - CUT * self.0[a].links[&b].edges
     }
 
     fn fit_together(&self, pair: [Block; 2], budget: usize) -> bool {
-        let budget = if self.is_hot(pair) { budget } else { budget.min(COMFORTABLE) };
-        self.joint_size(pair) <= budget
-            && self.0[pair[0]].accesses + self.0[pair[1]].accesses <= MOST_ACCESSES
+        let [a, b] = pair.map(|end| &self.0[end]);
+        let (bytes, share) =
+            if self.is_hot(pair) { (budget, LARGEST_SHARE) } else { (budget.min(COMFORTABLE), 1.0) };
+        a.nest == b.nest && self.joint_size(pair) <= bytes && a.share + b.share <= share
     }
 
     /// Returns the pairs whose link changed.
@@ -118,7 +124,7 @@ impl Clusters {
         ends.sort_by_key(|&end| self.0[end].links.len());
         let [absorbed, kept] = ends;
         self.0[kept].size = self.joint_size(ends);
-        self.0[kept].accesses += self.0[absorbed].accesses;
+        self.0[kept].share += self.0[absorbed].share;
         self.0[kept].peak = self.0[kept].peak.max(self.0[absorbed].peak);
         self.0[absorbed].merged_into = Some(kept);
         let mut changed = Vec::new();
@@ -143,21 +149,30 @@ pub fn partition(
     flow: &Flow,
     trees: &Trees,
     estimate: &Estimate,
+    shares: &Table<Block, f32>,
+    nests: &Table<Block, Option<Block>>,
     budget: usize,
 ) -> Table<Block, Block> {
     let mut clusters = Clusters(Table::filled(function.blocks.len(), Cluster::default()));
     let mut pairs = Vec::new();
     for &block in &flow.order[1..] {
         clusters.0[block].size += size::of_block(function, trees, block);
-        clusters.0[block].accesses = size::wide_accesses(function, &function.blocks[block]);
+        clusters.0[block].share = shares[block];
+        clusters.0[block].nest = nests[block];
         clusters.0[block].peak = estimate.blocks[block];
         for (next, &frequency) in
             function.blocks[block].successors().zip(&estimate.edges[block]).filter(|edge| edge.0 != block)
         {
             clusters.link([block, next], Link { frequency, edges: 1 });
-            [block, next].into_iter().for_each(|end| clusters.0[end].size += CUT);
+            clusters.0[block].size += CUT;
             pairs.push([block, next]);
         }
+    }
+    // Switches that share opcodes belong in the busiest piece, which alone calls the others directly.
+    for pair in estimate.dispatchers.windows(2).map(|pair| [pair[0], pair[1]]) {
+        clusters
+            .link(pair, Link { frequency: estimate.blocks[pair[0]].min(estimate.blocks[pair[1]]), edges: 0 });
+        pairs.push(pair);
     }
     let mut queue: BinaryHeap<_> =
         pairs.into_iter().filter_map(|pair| Some((clusters.priority(pair)?, pair))).collect();
@@ -181,7 +196,11 @@ pub fn partition(
         frequencies.sort_by(f32::total_cmp);
         frequencies.iter().sum::<f32>().to_bits()
     };
-    let busiest = flow.order[1..].iter().copied().filter(|&block| owners[block] == block).max_by_key(traffic);
+    let busiest = flow.order[1..]
+        .iter()
+        .copied()
+        .filter(|&block| owners[block] == block && nests[block].is_none())
+        .max_by_key(traffic);
     owners[Block::ENTRY] = busiest.unwrap_or(Block::ENTRY);
     owners
 }

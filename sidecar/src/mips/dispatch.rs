@@ -118,6 +118,7 @@ impl Tree<'_> {
 
     fn leaf(&mut self, builder: &mut Builder, targets: &[(Address, FunctionId)]) {
         if self.which == Dispatcher::Call {
+            builder.function.dispatches = true;
             // A trampoline sets the static chain itself, so few indirect calls pass one.
             builder.function.unlikely_inputs = Variables::of(&[T7]);
             builder.forget(REGISTERS - self.convention);

@@ -8,8 +8,9 @@ use zip::{CompressionMethod, DateTime, ZipArchive, ZipWriter};
 
 /// The JAR specification's limit for a line of the manifest.
 const MAX_LINE_BYTES: usize = 72;
-/// Higher levels take twice as long for a few percent.
-const DEFLATE_LEVEL: i64 = 4;
+/// For data, higher levels can take many times as long. For class files they take little more.
+const DATA_LEVEL: i64 = 4;
+const CLASS_LEVEL: i64 = 9;
 
 /// A file in a jar.
 #[derive(Clone, Debug)]
@@ -52,15 +53,16 @@ pub fn manifest(attributes: &[(&str, &str)]) -> Entry {
 pub fn write(entries: &[Entry], compression: Compression) -> io::Result<Vec<u8>> {
     let options =
         SimpleFileOptions::default().last_modified_time(DateTime::default()).unix_permissions(0o644);
-    let options = match compression {
+    let options = |entry: &Entry| match compression {
         Compression::Deflate => {
-            options.compression_method(CompressionMethod::Deflated).compression_level(Some(DEFLATE_LEVEL))
+            let level = if entry.name.ends_with(".class") { CLASS_LEVEL } else { DATA_LEVEL };
+            options.compression_method(CompressionMethod::Deflated).compression_level(Some(level))
         }
         Compression::None => options.compression_method(CompressionMethod::Stored),
     };
     let archive = |entry: &Entry| -> io::Result<ZipArchive<_>> {
         let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
-        zip.start_file(&entry.name, options)?;
+        zip.start_file(&entry.name, options(entry))?;
         zip.write_all(&entry.bytes)?;
         Ok(zip.finish_into_readable()?)
     };

@@ -48,8 +48,10 @@ pub fn replacing() -> Result<()> {
     let after = contents(&used)?;
     ensure!(after == contents(&fresh)?, "{:?} differ from a first translation's", after.keys());
     ensure!(neighbours.iter().all(|(name, bytes)| after.get(name) == Some(bytes)), "a neighbour changed");
-    for obsolete in ["p/P_1.java", "p/P.symbols"].map(Path::new) {
-        ensure!(before.contains_key(obsolete) && !after.contains_key(obsolete), "{obsolete:?}");
+    for obsolete in ["p/P_Frame", "p/P.symbols"] {
+        let is_gone =
+            |name: &PathBuf| name.to_string_lossy().starts_with(obsolete) && !after.contains_key(name);
+        ensure!(before.keys().any(is_gone), "{obsolete} was not removed");
     }
     Ok(())
 }

@@ -24,10 +24,10 @@ pub(super) fn writer(class: &Class) -> Result<Box<dyn Writer>, LimitError> {
 struct ClassFile {
     name: String,
     builder: ClassBuilder,
-    /// The draft's come last.
+    /// The drafts' come last.
     positions: Vec<Option<Address>>,
     kept_positions: usize,
-    draft: Option<Draft>,
+    drafts: Vec<Draft>,
 }
 
 struct Draft {
@@ -48,7 +48,8 @@ impl ClassFile {
             builder.nested_class(member.flags, &outer.name, &member.name[outer.name.len() + 1..]);
         }
         let name = class.name.clone();
-        let mut file = ClassFile { name, builder, positions: Vec::new(), kept_positions: 0, draft: None };
+        let mut file =
+            ClassFile { name, builder, positions: Vec::new(), kept_positions: 0, drafts: Vec::new() };
         file.fields(class)?;
         for method in &class.methods {
             file.draft(method)?;
@@ -94,27 +95,34 @@ fn signature(method: &Method, generic: bool) -> String {
 
 impl Writer for ClassFile {
     fn draft(&mut self, method: &Method) -> Result<usize, LimitError> {
-        self.positions.truncate(self.kept_positions);
         let (flags, name, descriptor) = (method.flags, method.name.clone(), signature(method, false));
-        let draft = self.draft.insert(Draft { flags, name, descriptor, body: None });
         if let Body::Abstract = method.body {
-            draft.flags |= access::ABSTRACT;
+            self.drafts.push(Draft { flags: flags | access::ABSTRACT, name, descriptor, body: None });
             return Ok(0);
         }
-        let mut code = self.builder.code(flags, &draft.descriptor);
+        let mut code = self.builder.code(flags, &descriptor);
         Emitter::new(&mut code, flags, &mut self.positions).body(method);
-        Ok(draft.body.insert(code.finish()?).size())
+        let body = code.finish()?;
+        let size = body.size();
+        self.drafts.push(Draft { flags, name, descriptor, body: Some(body) });
+        Ok(size)
     }
 
     fn listing(&self) -> String {
-        self.draft.iter().flat_map(|draft| &draft.body).map(|body| self.builder.disassemble(body)).collect()
+        let body = self.drafts.last().and_then(|draft| draft.body.as_ref());
+        body.map(|body| self.builder.disassemble(body)).unwrap_or_default()
     }
 
     fn keep(&mut self) {
-        if let Some(Draft { flags, name, descriptor, body }) = self.draft.take() {
+        for Draft { flags, name, descriptor, body } in self.drafts.drain(..) {
             self.builder.add_method(flags, &name, &descriptor, body.as_ref());
-            self.kept_positions = self.positions.len();
         }
+        self.kept_positions = self.positions.len();
+    }
+
+    fn discard(&mut self) {
+        self.drafts.clear();
+        self.positions.truncate(self.kept_positions);
     }
 
     fn finish(self: Box<Self>) -> Result<Written, LimitError> {

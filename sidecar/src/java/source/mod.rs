@@ -69,13 +69,14 @@ pub(super) fn writer<'a>(
     let (outer, program) = (class.name.clone(), program.to_owned());
     let mut printer = Printer { program, outer, package, opens, imports, lines: Lines::new(places) };
     printer.open_class(class)?;
-    Ok(Box::new(SourceFile { kept: printer.lines.len(), printer }))
+    Ok(Box::new(SourceFile { kept: printer.lines.len(), latest: 0, printer }))
 }
 
 struct SourceFile<'a> {
     printer: Printer<'a>,
-    /// The number of lines before the draft.
+    /// The number of lines before all drafts, and before the latest.
     kept: usize,
+    latest: usize,
 }
 
 struct Printer<'a> {
@@ -108,18 +109,22 @@ impl<'a> Scope<'a> {
 impl Writer for SourceFile<'_> {
     fn draft(&mut self, method: &Method) -> Result<usize, LimitError> {
         let Body::Graph(graph) = &method.body else { unreachable!("only a graph can be too large") };
-        self.printer.lines.rewind(self.kept);
+        self.latest = self.printer.lines.len();
         let class = self.printer.outer.clone();
         let head = self.printer.method_head(&class, method, "");
         self.printer.graph(&head, method, graph, Scope::new(&class, &method.parameters))
     }
 
     fn listing(&self) -> String {
-        self.printer.lines.text(self.kept)
+        self.printer.lines.text(self.latest)
     }
 
     fn keep(&mut self) {
         self.kept = self.printer.lines.len();
+    }
+
+    fn discard(&mut self) {
+        self.printer.lines.rewind(self.kept);
     }
 
     fn finish(self: Box<Self>) -> Result<Written, LimitError> {

@@ -4,7 +4,7 @@ import dev.nestedvm.kernel.exec.Executable;
 import dev.nestedvm.machine.Code;
 
 /**
- * Loads the classes that every program needs, on a second processor, while the main thread reads
+ * Loads the classes that every program needs, and all those of a small one, on a second processor, while the main thread reads
  * the program's image. Loading and verifying them is much of the time that a short program takes.
  */
 public final class Preloader extends Thread {
@@ -31,26 +31,46 @@ public final class Preloader extends Thread {
     "io.Transfer"
   };
 
-  private Preloader() {
+  /** A program with no more classes of functions than this soon uses them all. */
+  private static final int FEW_CLASSES = 8;
+
+  private final Code code;
+
+  private Preloader(Code code) {
     super("nestedvm-preload");
 
+    this.code = code;
     setDaemon(true);
   }
 
   /** Starts the loading, and reads the image meanwhile. */
   public static void prepare(Code code) {
-    new Preloader().start();
+    new Preloader(code).start();
     Executable.of(code);
   }
 
   @Override
   public void run() {
-    try {
-      for (String name : CLASSES) {
-        Class.forName(getClass().getPackageName() + "." + name);
+    for (String name : CLASSES) {
+      load(getClass().getPackageName() + "." + name, getClass());
+    }
+    String prefix = code.entryClassName() + "_";
+    load(prefix + "Memory", code.getClass());
+    if (!load(prefix + FEW_CLASSES, code.getClass())) {
+      int number = 0;
+      while (load(prefix + number, code.getClass())) {
+        number++;
       }
+    }
+  }
+
+  /** Returns false if there is no such class. One that a tool has renamed loads when it is used. */
+  private static boolean load(String name, Class<?> neighbour) {
+    try {
+      Class.forName(name, true, neighbour.getClassLoader());
+      return true;
     } catch (ClassNotFoundException e) {
-      // A tool has renamed them. They will load when they are used.
+      return false;
     }
   }
 }

@@ -149,7 +149,8 @@ public abstract class Code {
   }
 
   /** Names come from the class, so that they follow it when a jar is shaded. */
-  private String entryClassName() {
+  /** Returns the name with which those of all generated classes start. */
+  public final String entryClassName() {
     String name = getClass().getName();
     return name.endsWith(SUFFIX) ? name.substring(0, name.length() - SUFFIX.length()) : "guest";
   }

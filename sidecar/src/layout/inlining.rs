@@ -1,10 +1,11 @@
 //! Predicts where in a method C2 stops inlining, since an accessor that it leaves as a call is slow.
 //!
 //! C2 reads a method in reverse postorder. It inlines until it has made 18,000 nodes or read 8,000
-//! bytes, and an access takes so many that it stops after about 80. It always inlines a `VarHandle`.
+//! bytes, and an access takes so many that it stops after about 80. It always inlines a `VarHandle`,
+//! but that is slow until then, so most methods are split before they need one.
 
-use crate::ir::{Flow, Function, FunctionId, Op, Table, Value};
-use crate::layout::{Layout, Piece, estimated_size};
+use super::{Layout, Piece, size};
+use crate::ir::{Block, Flow, Function, FunctionId, Loops, Op, Table, Value};
 use rustc_hash::FxHashSet;
 
 /// What C2 counts as it inlines.
@@ -30,10 +31,12 @@ const MOST_INLINED_NODES: f32 = 2500.0;
 /// How deep to follow functions that are inlined into each other.
 const NESTING: usize = 3;
 
+/// How likely a block outside loops is to have run, at least.
+const LEAST_ODDS: f32 = 0.4;
 /// An access this many times rarer than the hottest can afford a call.
 const COLD_RATIO: f32 = 1000.0;
 /// C1 runs out of virtual registers on a method with many more `VarHandle`s, which then stays interpreted.
-const MOST_DIRECT: usize = 110;
+const MOST_DIRECT: usize = 80;
 
 impl Cost {
     /// The size that a function must have, for C2 to do what this cost assumes.
@@ -63,7 +66,7 @@ fn has_loop(function: &Function) -> bool {
 /// What each function adds to a caller that inlines it. One with a loop is better compiled once, alone.
 pub fn inlined_costs(functions: &Table<FunctionId, Function>) -> Table<FunctionId, Cost> {
     let size = |function| {
-        Some(estimated_size(function)).filter(|&size| size <= LARGEST_INLINED && !has_loop(function))
+        Some(size::of_function(function)).filter(|&size| size <= LARGEST_INLINED && !has_loop(function))
     };
     let sizes: Vec<Option<usize>> = functions.iter().map(size).collect();
     (0..NESTING).fold(Table::filled(functions.len(), Cost::default()), |callees, _| {
@@ -75,6 +78,22 @@ pub fn inlined_costs(functions: &Table<FunctionId, Function>) -> Table<FunctionI
         };
         functions.iter().zip(&sizes).map(cost).collect()
     })
+}
+
+/// How much of C2's budget each block is likely to take. It skips blocks that have never run.
+pub(super) fn shares(
+    function: &Function,
+    loops: &Loops,
+    frequency: &Table<Block, f32>,
+    callees: &Table<FunctionId, Cost>,
+) -> Table<Block, f32> {
+    let share = |block: Block| {
+        let nodes =
+            function.blocks[block].nodes.iter().map(|&node| Cost::of(function.op(node), callees).nodes);
+        nodes.sum::<f32>() / LIMIT.nodes
+            * if loops.depth[block] > 0 { 1.0 } else { frequency[block].clamp(LEAST_ODDS, 1.0) }
+    };
+    function.blocks.keys().map(share).collect()
 }
 
 /// Which accesses of a piece go without an accessor: bytes in loops, and the warm ones that come too late.
@@ -96,7 +115,7 @@ pub fn direct_accesses(
             let is_late = spent.nodes > LIMIT.nodes || spent.bytes > LIMIT.bytes;
             if access.bytes() == 1 {
                 direct.extend((in_loop || is_late).then_some(node));
-            } else if is_late {
+            } else if is_late && (in_loop || frequency >= LEAST_ODDS) {
                 late.push((frequency, node));
             }
         }
