@@ -5,7 +5,7 @@
 //! but that is slow until then, so most methods are split before they need one.
 
 use super::{Layout, Piece, size};
-use crate::ir::{Block, Flow, Function, FunctionId, Loops, Op, Table, Value};
+use crate::ir::{Block, Flow, Function, FunctionId, Loops, Op, Routine, Table, Value};
 use rustc_hash::FxHashSet;
 
 /// What C2 counts as it inlines.
@@ -19,6 +19,7 @@ const LIMIT: Cost = Cost { nodes: 18_000.0, bytes: 8000.0 };
 const WIDE_ACCESS: Cost = Cost { nodes: 230.0, bytes: 50.0 };
 const BYTE_ACCESS: Cost = Cost { nodes: 50.0, bytes: 17.0 };
 const CALL: Cost = Cost { nodes: 50.0, bytes: 0.0 };
+const MEMORY_ROUTINE: Cost = Cost { nodes: 300.0, bytes: 60.0 };
 const OTHER: Cost = Cost { nodes: 10.0, bytes: 0.0 };
 
 /// The estimated size of the largest function that C2 inlines, and how often it does.
@@ -53,6 +54,7 @@ impl Cost {
             Op::Load(access, ..) | Op::Store(access, _) if access.bytes() == 1 => BYTE_ACCESS,
             Op::Load(..) | Op::Store(..) => WIDE_ACCESS,
             Op::Call(callee) => CALL.plus(INLINED_SHARE, callees[callee]),
+            Op::Runtime(Routine::Memmove | Routine::Memset | Routine::Memcmp) => MEMORY_ROUTINE,
             _ => OTHER,
         }
     }
@@ -115,7 +117,7 @@ pub fn direct_accesses(
             let is_late = spent.nodes > LIMIT.nodes || spent.bytes > LIMIT.bytes;
             if access.bytes() == 1 {
                 direct.extend((in_loop || is_late).then_some(node));
-            } else if is_late && (in_loop || frequency >= LEAST_ODDS) {
+            } else if is_late {
                 late.push((frequency, node));
             }
         }
