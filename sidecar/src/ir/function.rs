@@ -114,6 +114,8 @@ pub struct Function {
     pub guesses: bool,
     /// Its calls are those of indirect calls, each to another target.
     pub dispatches: bool,
+    /// Its stack pointer is the same at all its calls and loops.
+    pub has_fixed_frame: bool,
 }
 
 impl Function {

@@ -34,19 +34,44 @@ pub fn shape_inner_loops(function: &mut Function) {
     }
     loops.parent.iter().flatten().for_each(|outer| _ = bodies.remove(outer));
     let finite = bodies.values().filter_map(|body| {
+        // Its poll can move only if the stack pointer comes from outside.
+        let poll = find_poll(function, body[0])
+            .filter(|&poll| owners[function.arguments(poll)[0]] != Some(body[0]))?;
         let inner = InnerLoop::new(function, &flow, &loops, &owners, body)
             .filter(|inner| inner.is_finite(&flow, body))?;
-        Some((inner.header, body.iter().rev().find_map(|&block| inner.signed_test(block))))
+        Some((body, poll, body.iter().rev().find_map(|&block| inner.signed_test(block))))
     });
     let finite: Vec<_> = finite.collect();
     bodies.values().for_each(|body| sink_canonical(function, &flow, body));
-    for (header, test) in finite {
-        let nodes = std::mem::take(&mut function.blocks[header].nodes);
-        let (mut polls, rest): (Vec<_>, _) = nodes.into_iter().partition(|&it| function.op(it) == Op::Poll);
-        function.blocks[header].nodes = rest;
-        polls.retain(|&poll| owners[function.arguments(poll)[0]] != Some(header));
-        test.into_iter().for_each(|test| test.insert(function, header, &polls));
+    for &(body, poll, _) in &finite {
+        let header = body[0];
+        function.blocks[header].nodes.retain(|&node| node != poll);
+        // A round with a call may take any time.
+        let mut places: Vec<_> =
+            body.iter().filter_map(|&block| Some((block, first_call(function, block)?))).collect();
+        // The loop around it may have relied on this poll.
+        if loops.parent[header].is_some_and(|outer| find_poll(function, outer).is_none()) {
+            let entries =
+                flow.arrivals[header].iter().filter(|arrival| !flow.is_back_edge(arrival.0, header));
+            places.extend(entries.map(|&(block, _)| (block, function.blocks[block].nodes.len())));
+        }
+        for (block, place) in places {
+            let copy =
+                function.add(Op::Poll, Type::Void, &[function.arguments(poll)[0]], function.nodes[poll].at);
+            function.blocks[block].nodes.insert(place, copy);
+        }
     }
+    for (body, poll, test) in finite {
+        test.into_iter().for_each(|test| test.insert(function, body[0], poll));
+    }
+}
+
+fn find_poll(function: &Function, block: Block) -> Option<Value> {
+    function.blocks[block].nodes.iter().copied().find(|&node| function.op(node) == Op::Poll)
+}
+
+fn first_call(function: &Function, block: Block) -> Option<usize> {
+    function.blocks[block].nodes.iter().position(|&node| function.op(node).callee().is_some())
 }
 
 /// Moves a block's work to a new block, which it then leads to.
@@ -104,7 +129,7 @@ struct SignedTest {
 
 impl SignedTest {
     /// The old test stays, on a path that C2 sees is never taken.
-    fn insert(mut self, function: &mut Function, header: Block, polls: &[Value]) {
+    fn insert(mut self, function: &mut Function, header: Block, poll: Value) {
         let data = function.blocks[self.block].clone();
         let Some(old) = data.operand else { return };
         let at = function.nodes[old].at;
@@ -127,7 +152,7 @@ impl SignedTest {
         if stay.target == header {
             // C2 counts only a loop with one edge back, so the old test closes a second loop around it.
             stay.target = split_header(function, header);
-            function.blocks[header].nodes.extend(polls);
+            function.blocks[header].nodes.push(poll);
             self.block = if self.block == header { stay.target } else { self.block };
         }
         old_edges.swap(0, self.stays);
@@ -160,7 +185,7 @@ fn distance(function: &Function, start: Value, mut value: Value) -> Option<i32> 
 }
 
 impl<'a> InnerLoop<'a> {
-    /// `None` if it has calls or a second entry.
+    /// `None` if it has a second entry, or calls before which it could not poll.
     fn new(
         function: &'a Function,
         flow: &Flow,
@@ -181,9 +206,7 @@ impl<'a> InnerLoop<'a> {
                     .map(|step| (parameter, step))
             });
         let inner = InnerLoop { function, owners, loops, header, counters: counters.collect() };
-        let calls = |&block: &Block| {
-            function.blocks[block].nodes.iter().any(|&node| matches!(function.op(node), Op::Call(_)))
-        };
+        let calls = |&block: &Block| !function.has_fixed_frame && first_call(function, block).is_some();
         let has_side_entry =
             |&block: &Block| flow.arrivals[block].iter().any(|arrival| !inner.contains(arrival.0));
         (!body.iter().any(calls) && !body[1..].iter().any(has_side_entry)).then_some(inner)
@@ -193,16 +216,22 @@ impl<'a> InnerLoop<'a> {
         self.loops.innermost[block] == Some(self.header)
     }
 
+    /// One that calls in every round has nothing to gain, and does not count.
     fn is_finite(&self, flow: &Flow, body: &[Block]) -> bool {
         // A block runs in every round unless an edge passes over it.
         let mut furthest = 0;
-        body.iter().any(|&block| {
+        let in_every_round = body.iter().copied().filter(|&block| {
             let always_runs = furthest <= flow.rank[block];
             for next in self.function.blocks[block].successors().filter(|&next| self.contains(next)) {
                 furthest = furthest.max(if next == self.header { u32::MAX } else { flow.rank[next] });
             }
-            always_runs && (self.sweeps_memory(&self.function.blocks[block]) || self.counts_to_exit(block))
-        })
+            always_runs
+        });
+        let blocks: Vec<Block> = in_every_round.collect();
+        blocks.iter().all(|&block| first_call(self.function, block).is_none())
+            && blocks
+                .iter()
+                .any(|&block| self.sweeps_memory(&self.function.blocks[block]) || self.counts_to_exit(block))
     }
 
     /// How much a value changes from one round to the next.

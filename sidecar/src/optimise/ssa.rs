@@ -96,7 +96,7 @@ fn calling_loops(function: &Function, flow: &Flow) -> Table<Block, Option<bool>>
 impl<'a> Construction<'a> {
     fn new(id: FunctionId, source: &'a Function, liveness: &'a Liveness) -> Self {
         let mut function = Function::new(source.name.clone(), source.address);
-        function.dispatches = source.dispatches;
+        (function.dispatches, function.has_fixed_frame) = (source.dispatches, source.has_fixed_frame);
         function.result = source.result_type(&liveness.signatures[id]);
         function.blocks = Table::filled(source.blocks.len(), BlockData::default());
         let undefined = [Type::I32, Type::I64, Type::F32, Type::F64]

@@ -43,6 +43,10 @@ pub fn lift(plan: &Plan, index: usize) -> Function {
     // Only a function of its own file can be passed something in a result register, to hand it back.
     let is_global = plan.image.symbols_at(shape.entry).iter().any(|symbol| symbol.global);
     builder.function.unlikely_inputs = if is_global { RESULTS } else { Variables::of(&[V0, V1]) };
+    let mut allocations = shape.steps().filter(|step| matches!(step.note, Note::Allocate(_)));
+    builder.function.has_fixed_frame =
+        allocations.next().is_some_and(|first| first.note != Note::Allocate(None))
+            && allocations.next().is_none();
     // A variadic function stores its argument registers beside the rest.
     if shape.frame.escapes()
         && shape.steps().any(|step| step.note == Note::Frame(12) && step.instruction.reads(A3))
