@@ -347,7 +347,10 @@ impl Explorer<'_> {
                     return Transfer::Computed { labels: self.labels(at), open: !table.constant };
                 }
                 return match table.constant {
-                    true if case.latest => Transfer::Switch(table.cases),
+                    true if case.latest => Transfer::Switch {
+                        cases: table.cases,
+                        may_overrun: !table.exact && case.count > 0xff,
+                    },
                     true => Transfer::Computed {
                         labels: sorted(table.cases.iter().map(|case| case.1)),
                         open: false,

@@ -85,7 +85,11 @@ pub enum Transfer {
     TailCall(Callee),
     Return,
     /// Through a table, by the index of the entry last loaded.
-    Switch(Vec<(i32, Address)>),
+    Switch {
+        cases: Vec<(i32, Address)>,
+        /// Only the width of its index limits it, so it may have taken in the data that follows.
+        may_overrun: bool,
+    },
     /// To one of these labels, by address. If `open`, perhaps to somewhere else.
     Computed {
         labels: Vec<Address>,
@@ -103,7 +107,7 @@ impl Transfer {
     pub fn labels(&self) -> Vec<Address> {
         let mut labels = match self {
             Transfer::Goto(label) => vec![*label],
-            Transfer::Switch(cases) => cases.iter().map(|case| case.1).collect(),
+            Transfer::Switch { cases, .. } => cases.iter().map(|case| case.1).collect(),
             Transfer::Computed { labels, .. } => labels.clone(),
             _ => Vec::new(),
         };

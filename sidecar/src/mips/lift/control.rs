@@ -75,7 +75,7 @@ impl Lifter<'_> {
         self.builder.at = at;
         let condition = (control.test != Test::Always).then(|| self.test(control.test));
         if let Target::Register(register) = control.target {
-            let target = self.get(if let Transfer::Switch(_) = taken { CASE_INDEX } else { register });
+            let target = self.get(if let Transfer::Switch { .. } = taken { CASE_INDEX } else { register });
             self.builder.set(JUMP_TARGET, target);
         }
         if let Some(link) = control.link {
@@ -99,6 +99,10 @@ impl Lifter<'_> {
     }
 
     fn transfer(&mut self, transfer: &Transfer, at: Address) {
+        if matches!(transfer, Transfer::Switch { may_overrun: true, .. } | Transfer::Computed { .. }) {
+            // A false label reads junk, which must not pass for the rare result of every indirect call.
+            self.doubt(WIDE_RESULTS & self.shape.written);
+        }
         match *transfer {
             Transfer::Goto(label) => self.builder.jump(self.block(label)),
             Transfer::Return => self.builder.return_to_caller(),
@@ -125,7 +129,7 @@ impl Lifter<'_> {
                 let dispatcher = if self.mode.trampolines { Dispatcher::Tail } else { Dispatcher::Call };
                 self.call(callee, dispatcher, |lifter| lifter.builder.return_to_caller());
             }
-            Transfer::Switch(ref cases) => self.switch(cases.clone(), false, at),
+            Transfer::Switch { ref cases, .. } => self.switch(cases.clone(), false, at),
             Transfer::Computed { ref labels, open } => {
                 // A word from memory is one of the labels, if the function's other such words are.
                 let target = self.builder.get(JUMP_TARGET);
@@ -185,7 +189,19 @@ impl Lifter<'_> {
         let target = self.builder.get(JUMP_TARGET);
         self.builder.set(T9, target);
         self.builder.call(self.plan.dispatcher(dispatcher));
+        if dispatcher == Dispatcher::Unexpected {
+            // What follows may read them only because the guessed function leaves them alone.
+            self.doubt(WIDE_RESULTS);
+        }
         then(self);
+    }
+
+    /// From here on they are a call's results only if its callee plainly returns something in them.
+    fn doubt(&mut self, registers: Variables) {
+        for register in registers.iter() {
+            let value = self.builder.get_unlikely(register);
+            self.builder.set(register, value);
+        }
     }
 
     /// Lets the call that was just made unwind to `pad`.
@@ -269,6 +285,7 @@ impl Lifter<'_> {
         let function = &mut self.builder.function;
         let flow = Flow::new(function);
         for header in flow.order.iter().copied().filter(|&block| flow.is_header(block)) {
+            // One poll serves two headers in a row.
             if let [only] = &function.blocks[header].edges[..]
                 && flow.is_header(only.target)
                 && !flow.is_back_edge(header, only.target)
