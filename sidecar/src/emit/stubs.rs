@@ -36,8 +36,7 @@ impl Context<'_> {
 
     pub(super) fn stubs(&self, caller: FunctionId) -> impl Iterator<Item = Method> {
         let function = &self.functions[caller];
-        let callees: BTreeSet<_> =
-            function.dispatches.then(|| function.callees().collect()).unwrap_or_default();
+        let callees: BTreeSet<_> = function.callees().filter(|_| function.dispatches).collect();
         callees
             .into_iter()
             .filter_map(move |callee| Some(self.forward(&self.stub(caller, callee)?.name, callee)))

@@ -4,8 +4,9 @@ import dev.nestedvm.kernel.exec.Executable;
 import dev.nestedvm.machine.Code;
 
 /**
- * Loads the classes that every program needs, and all those of a small one, on a second processor, while the main thread reads
- * the program's image. Loading and verifying them is much of the time that a short program takes.
+ * Loads the classes that every program needs, and all those of a small one, on a second processor,
+ * while the main thread reads the program's image. Loading and verifying them is much of the time
+ * that a short program takes.
  */
 public final class Preloader extends Thread {
   /** In the order in which they are needed. */
