@@ -3,6 +3,7 @@
 #include "check.h"
 
 #include <setjmp.h>
+#include <sys/socket.h>
 
 static int global = 1;
 static volatile sig_atomic_t child_code;
@@ -116,10 +117,35 @@ static void crashes(void) {
     show_status(-1, 0);
 }
 
+static void kill_once_blocked(pid_t child) {
+    usleep(100000);
+    kill(child, SIGKILL);
+    show_status(child, 0);
+}
+
+// What a killed process was waiting on is closed by the time that its parent hears of it.
+static void kills(void) {
+    int ends[2];
+    char byte;
+    signal(SIGPIPE, SIG_IGN);
+    for (int is_socket = 0; is_socket < 2; is_socket++) {
+        SHOW(is_socket ? socketpair(AF_UNIX, SOCK_STREAM, 0, ends) : pipe(ends));
+        pid_t child = fork();
+        if (child == 0) {
+            _exit(is_socket ? recv(ends[0], &byte, 1, 0) : read(ends[0], &byte, 1));
+        }
+        close(ends[0]);
+        kill_once_blocked(child);
+        SHOW(write(ends[1], "x", 1));
+        close(ends[1]);
+    }
+}
+
 int main(void) {
     copies();
     stopping();
     groups();
     notices();
     crashes();
+    kills();
 }

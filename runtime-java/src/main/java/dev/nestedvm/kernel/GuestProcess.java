@@ -169,6 +169,7 @@ public final class GuestProcess {
         instance.futexes().taskEnds(task);
       }
       task.doom(task.borrowsThread ? libraryEnd(waitStatus) : new Unwind());
+      task.letAllGo();
     }
     if (signals != null) {
       signals.deleteTimers(Integer.MIN_VALUE);

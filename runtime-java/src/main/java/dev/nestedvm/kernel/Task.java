@@ -7,6 +7,7 @@ import static dev.nestedvm.kernel.Errno.ERESTARTSYS;
 import dev.nestedvm.GuestFault;
 import dev.nestedvm.GuestInterruptedException;
 import dev.nestedvm.kernel.exec.Linking;
+import dev.nestedvm.kernel.io.OpenFile;
 import dev.nestedvm.kernel.memory.AddressSpace;
 import dev.nestedvm.kernel.signal.TaskSignals;
 import dev.nestedvm.kernel.system.Clocks;
@@ -43,9 +44,13 @@ public final class Task implements Kernel, Runnable {
 
   public String name = "";
 
+  /** Lets go of what a sleeping task holds, before anyone can see that it has ended. */
+  public volatile Runnable onDoom;
+
   final List<WaitQueue> queues = new ArrayList<>();
   volatile Thread thread;
   boolean borrowsThread;
+  private final List<OpenFile> held = new ArrayList<>();
   private final Turns turns;
   private AddressSpace space;
   private int startAddress;
@@ -333,9 +338,32 @@ public final class Task implements Kernel, Runnable {
     if (doom == null) {
       doom = cause;
     }
+    Runnable release = onDoom;
+    if (release != null) {
+      release.run();
+    }
     alert();
     if (inHost && !borrowsThread) {
       thread.interrupt();
+    }
+  }
+
+  /** Keeps a file open for a system call, since another thread may close it while this waits. */
+  public void hold(OpenFile file) {
+    held.add(file.retain());
+  }
+
+  /** Undoes the last {@link #hold}, unless the end of the process has. */
+  public void letGo() {
+    if (!held.isEmpty()) {
+      held.remove(held.size() - 1).abandon();
+    }
+  }
+
+  /** Its parent may learn of a process's end before the tasks have had a turn to unwind. */
+  void letAllGo() {
+    while (!inHost && !held.isEmpty()) {
+      letGo();
     }
   }
 

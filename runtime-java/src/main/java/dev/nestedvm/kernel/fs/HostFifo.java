@@ -81,14 +81,21 @@ final class HostFifo implements Runnable {
     Thread helper = new Thread(this, "nestedvm-fifo");
     helper.setDaemon(true);
     helper.start();
+    task.onDoom = () -> abandon(helper);
     try {
       while (!isOpen()) {
         Errno.require(task.sleep(deadline, ERESTARTSYS) || isOpen(), ENXIO);
       }
       return stream;
     } catch (RuntimeException e) {
+      // Closing an end that has just opened would lose what the other has written.
+      if (!task.isDoomed() && isOpen()) {
+        return stream;
+      }
       abandon(helper);
       throw e;
+    } finally {
+      task.onDoom = null;
     }
   }
 
@@ -102,6 +109,9 @@ final class HostFifo implements Runnable {
   private void abandon(Thread helper) {
     try {
       synchronized (this) {
+        if (abandoned) {
+          return;
+        }
         abandoned = true;
         if (stream != null) {
           stream.close();

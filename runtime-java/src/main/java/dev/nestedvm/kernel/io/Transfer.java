@@ -145,8 +145,7 @@ public class Transfer {
     long deadline = file.deadline(writing);
     int done = 0;
     int result;
-    // Another thread may close the descriptor while this one waits.
-    file.retain();
+    task.hold(file);
     try {
       do {
         file.noteActivity();
@@ -161,7 +160,7 @@ public class Transfer {
     } catch (IOException e) {
       result = -HostErrors.errno(e);
     } finally {
-      file.abandon();
+      task.letGo();
     }
     if (result == -EPIPE && signals) {
       task.signals().send(new SignalInfo(SIGPIPE, SignalInfo.USER, task.process));

@@ -45,14 +45,13 @@ public final class SocketCalls {
     }
     Errno.require(call.file(call.a0) instanceof Socket, ENOTSOCK);
     Socket socket = (Socket) call.file(call.a0);
-    // Another thread may close the descriptor while this one waits.
-    socket.retain();
+    call.task.hold(socket);
     try {
       return serve(call, socket);
     } catch (UnsupportedAddressTypeException e) {
       return -EAFNOSUPPORT;
     } finally {
-      socket.abandon();
+      call.task.letGo();
     }
   }
 
