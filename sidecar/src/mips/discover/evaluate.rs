@@ -95,6 +95,12 @@ impl<'a> Evaluator<'a> {
         }
         if let Some(address) = result.constant() {
             self.refer_to(address);
+            // LLVM may choose between the addresses of two GOT slots, and load only the chosen one.
+            let slot = Some(Address(address)).filter(|&slot| range_at(&self.image.got, slot).is_some());
+            if let Some(word) = slot.filter(|_| !written.contains(GP)).and_then(|slot| self.image.word(slot))
+            {
+                self.take_address(Known::Constant(word));
+            }
         }
         for register in (written & GENERAL).iter() {
             if !CALL_TARGETS.contains(register) {
