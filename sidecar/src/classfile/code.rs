@@ -66,6 +66,8 @@ pub struct Code<'a> {
     /// By slot: whether the local was stored to before the first branch or label.
     assigned: Vec<bool>,
     straight: bool,
+    /// The highest slot that the code names. Later locals only take up room.
+    last_used: Option<u16>,
     stack: Vec<Kind>,
     depth: usize,
     max_depth: usize,
@@ -87,6 +89,7 @@ impl<'a> Code<'a> {
             parameters: kinds.len(),
             assigned: Vec::new(),
             straight: true,
+            last_used: None,
             stack: Vec::new(),
             depth: 0,
             max_depth: 0,
@@ -191,6 +194,7 @@ impl<'a> Code<'a> {
     }
 
     pub fn load(&mut self, local: Local) -> &mut Self {
+        self.last_used = self.last_used.max(Some(local.slot));
         put_local(&mut self.bytes, ILOAD, ILOAD_0, local);
         self.emit(&[], 0, Some(local.kind))
     }
@@ -202,11 +206,13 @@ impl<'a> Code<'a> {
     pub fn store(&mut self, local: Local) -> &mut Self {
         debug_assert_eq!(self.top().opcode_offset(), local.kind.opcode_offset());
         self.assigned[usize::from(local.slot)] |= self.straight;
+        self.last_used = self.last_used.max(Some(local.slot));
         put_local(&mut self.bytes, ISTORE, ISTORE_0, local);
         self.emit(&[], 1, None)
     }
 
     pub fn increment(&mut self, local: Local, by: i16) -> &mut Self {
+        self.last_used = self.last_used.max(Some(local.slot));
         let ([slot_high, slot], [by_high, by_low]) = (local.slot.to_be_bytes(), by.to_be_bytes());
         if slot_high == 0 && i8::try_from(by).is_ok() {
             self.emit(&[IINC, slot, by_low], 0, None)
@@ -373,7 +379,8 @@ impl<'a> Code<'a> {
 
     /// Compares two ints.
     pub fn branch_if(&mut self, condition: Condition, target: Label) -> &mut Self {
-        self.branch(IF_ICMPEQ + condition as u8, 2, target)
+        let first = if self.top() == Kind::Int { IF_ICMPEQ } else { IF_ACMPEQ };
+        self.branch(first + condition as u8, 2, target)
     }
 
     pub fn branch_if_null(&mut self, target: Label) -> &mut Self {
@@ -457,6 +464,8 @@ impl<'a> Code<'a> {
 
     /// Refuses a method over 32,767 bytes, so that every branch fits in 16 bits.
     pub fn finish(mut self) -> Result<Body, LimitError> {
+        let used = self.locals.partition_point(|local| Some(local.slot) <= self.last_used);
+        self.locals.truncate(used.max(self.parameters));
         let prologue = self.prologue();
         let size = prologue.len() + self.bytes.len();
         let (Ok(_), Ok(max_locals), Ok(max_stack)) =

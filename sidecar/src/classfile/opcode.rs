@@ -78,6 +78,7 @@ pub(super) const SWAP: u8 = 0x5f;
 pub(super) const IINC: u8 = 0x84;
 pub(super) const IFEQ: u8 = 0x99;
 pub(super) const IF_ICMPEQ: u8 = 0x9f;
+pub(super) const IF_ACMPEQ: u8 = 0xa5;
 pub(super) const GOTO: u8 = 0xa7;
 pub(super) const TABLESWITCH: u8 = 0xaa;
 pub(super) const LOOKUPSWITCH: u8 = 0xab;

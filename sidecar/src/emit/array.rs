@@ -1,14 +1,24 @@
 //! Keeps a local copy of `cpu.mem`, loaded again wherever memory may have grown and the copy is needed.
 
 use super::method::Method;
-use super::names::cpu;
+use super::names::{cpu, runtime};
+use crate::classfile::Condition;
 use crate::ir::{Block, Effect, Op, Table, Value};
 use crate::java::{Expression, Type};
 use crate::layout::Piece;
 
-/// The array itself.
-pub fn current_memory() -> Expression {
+/// The array, as the field that always holds it.
+pub fn memory_field() -> Expression {
     cpu().field("mem", Type::BYTE.array())
+}
+
+/// The same, as a constant while the runtime has it pinned.
+pub fn pinned_memory() -> Expression {
+    let (pin, handle) = (runtime("Pin"), Type::known("java/lang/invoke/MethodHandle"));
+    let site = pin.constant("STATE", Type::known("java/lang/invoke/MutableCallSite"));
+    let is_loose =
+        site.call("getTarget", [], handle.clone()).compare(Condition::Eq, pin.constant("LOOSE", handle));
+    is_loose.choose(memory_field(), runtime("Pinned").constant("BYTES", Type::BYTE.array()))
 }
 
 impl Method<'_> {
@@ -48,7 +58,7 @@ impl Method<'_> {
     pub(super) fn reload_memory_if(&mut self, needed: bool) {
         if needed {
             let memory = self.memory();
-            self.add(memory.assign(current_memory()));
+            self.add(memory.assign(self.context.current_memory()));
         }
     }
 

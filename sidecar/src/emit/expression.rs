@@ -1,6 +1,6 @@
 //! Says what each operation is in Java.
 
-use super::array::current_memory;
+use super::array::memory_field;
 use super::method::Method;
 use super::names::{cpu, java_type, runtime};
 use crate::classfile::Condition;
@@ -192,7 +192,7 @@ impl Method<'_> {
             Linkage::WithCpu(class) => runtime(class).call(name, self.arguments([cpu()], arguments), result),
             Linkage::WithMemory(class) => {
                 let base = Node::Address(self.context.image.base.0).typed(Type::INT);
-                runtime(class).call(name, self.arguments([current_memory(), base], arguments), result)
+                runtime(class).call(name, self.arguments([memory_field(), base], arguments), result)
             }
         };
         call.at(self.position(node))

@@ -4,7 +4,7 @@
 //! So code calls an accessor, except where C2 would [not inline](crate::layout::inlining) one.
 
 use super::Context;
-use super::array::current_memory;
+use super::array::pinned_memory;
 use super::method::Method;
 use super::names::{CPU, cpu, java_type};
 use crate::classfile::access;
@@ -19,8 +19,16 @@ const ALL: [Access; 8] =
 /// C1 does not inline a method with this many locals, though C2 does. That spares C1 the `VarHandle`s.
 const SPARE_LOCALS: usize = 12;
 
-pub fn spare_locals() -> Vec<(String, Type)> {
-    (0..SPARE_LOCALS).map(|index| (format!("spare{index}"), Type::INT)).collect()
+/// A static method that evaluates one expression, and that only C2 inlines.
+pub fn beyond_c1(
+    name: &str,
+    parameters: Vec<(String, Type)>,
+    result: Type,
+    value: Expression,
+) -> java::Method {
+    let locals = (0..SPARE_LOCALS).map(|index| (format!("spare{index}"), Type::INT)).collect();
+    let body = Graph { locals, blocks: vec![Path::returning(value, &result)], ..Graph::default() };
+    java::Method::new(access::STATIC, name, parameters, result, Body::Graph(body.into()))
 }
 
 /// The element type that stands for an access.
@@ -61,6 +69,7 @@ impl Context<'_> {
         if access == Access::U8 { loaded.binary(Operator::And, Expression::int(0xff)) } else { loaded }
     }
 
+    /// C2 inlines at most 35 bytes where a call is not hot, which leaves a store no room for an offset.
     fn accessor(&self, access: Access, stores: bool, has_offset: bool) -> java::Method {
         let mut parameters = vec![("cpu".to_owned(), CPU)];
         let mut parameter = |name: &str, ty: Type| {
@@ -73,18 +82,26 @@ impl Context<'_> {
         }
         let index = address.binary(Operator::Subtract, Expression::int(self.image.base.0));
         let value = stores.then(|| parameter("value", java_type(access.ty())));
-        let transfer = self.transfer(access, [current_memory(), index], value, None);
-        let result = if stores { Type::VOID } else { transfer.ty.clone() };
-        let locals = if access.bytes() > 1 { spare_locals() } else { Vec::new() };
-        let body = Body::Graph(
-            Graph { locals, blocks: vec![Path::returning(transfer, &result)], ..Graph::default() }.into(),
-        );
-        java::Method::new(access::STATIC, &accessor_name(access, stores), parameters, result, body)
+        let result = if stores { Type::VOID } else { java_type(access.ty()) };
+        let transfer = self.transfer(access, [pinned_memory(), index], value, None);
+        beyond_c1(&accessor_name(access, stores), parameters, result, transfer)
+    }
+
+    /// The array. C2 inlines so short a method even where it is seldom called, and then the one behind it.
+    pub(super) fn current_memory(&self) -> Expression {
+        self.names.accessors.call("$memory", [cpu()], Type::BYTE.array())
+    }
+
+    fn memory_getters(&self) -> [java::Method; 2] {
+        let inner = self.names.accessors.call("$array", [cpu()], Type::BYTE.array());
+        [("$memory", inner), ("$array", pinned_memory())]
+            .map(|(name, value)| beyond_c1(name, vec![("cpu".to_owned(), CPU)], value.ty.clone(), value))
     }
 
     pub(super) fn accessor_class(&self) -> Class {
         let doc = "Guest memory. Spare locals keep HotSpot's first compiler from inlining an accessor.";
         let mut class = Class::new(access::FINAL, self.names.accessors.name(), doc.to_owned());
+        class.methods.extend(self.memory_getters());
         let orders = Type::known("java/nio/ByteOrder");
         let order = if self.image.big_endian { "BIG_ENDIAN" } else { "LITTLE_ENDIAN" };
         let ops =
@@ -114,9 +131,8 @@ impl Context<'_> {
                 });
             }
             for stores in directions {
-                class
-                    .methods
-                    .extend([false, true].map(|has_offset| self.accessor(access, stores, has_offset)));
+                class.methods.push(self.accessor(access, stores, false));
+                class.methods.extend((!stores).then(|| self.accessor(access, stores, true)));
             }
         }
         class
@@ -145,7 +161,13 @@ impl Method<'_> {
         }
         let mut arguments = Vec::with_capacity(4);
         arguments.extend([cpu(), fixed.map_or_else(|| self.value(base), Expression::int)]);
-        arguments.extend((fixed.is_none() && offset != 0).then(|| Expression::int(offset)));
+        if fixed.is_none() && offset != 0 {
+            arguments.push(Expression::int(offset));
+            if value.is_some() {
+                let [address, offset] = [1, 1].map(|index| arguments.remove(index));
+                arguments.push(address.binary(Operator::Add, offset));
+            }
+        }
         arguments.extend(value.map(|value| self.value(value)));
         let result = if value.is_some() { Type::VOID } else { java_type(access.ty()) };
         context.names.accessors.call(&accessor_name(access, value.is_some()), arguments, result).at(at)

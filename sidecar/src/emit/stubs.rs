@@ -4,11 +4,10 @@
 //! C1, and waits for C2 in the interpreter, at the lowest priority. A stub that C1 does not inline hides it.
 
 use super::Context;
-use super::memory::spare_locals;
+use super::memory::beyond_c1;
 use super::names::{CPU, MethodName, java_type};
-use crate::classfile::access;
 use crate::ir::{Block, Flow, Function, FunctionId, Loops, Table};
-use crate::java::{Body, Graph, Method, Node, Path};
+use crate::java::{Method, Node};
 use std::collections::BTreeSet;
 
 fn has_loop_without_calls(function: &Function) -> bool {
@@ -49,15 +48,8 @@ impl Context<'_> {
             [CPU].into_iter().chain(types).enumerate().map(|(index, ty)| (format!("p{index}"), ty)).collect();
         let arguments =
             parameters.iter().enumerate().map(|(index, (_, ty))| Node::Parameter(index).typed(ty.clone()));
-        let (result, call) = (
-            java_type(function.result),
-            target.class.call(&target.name, arguments.collect::<Vec<_>>(), java_type(function.result)),
-        );
-        let body = Graph {
-            locals: spare_locals(),
-            blocks: vec![Path::returning(call, &result)],
-            ..Graph::default()
-        };
-        Method::new(access::STATIC, name, parameters, result, Body::Graph(body.into()))
+        let result = java_type(function.result);
+        let call = target.class.call(&target.name, arguments.collect::<Vec<_>>(), result.clone());
+        beyond_c1(name, parameters, result, call)
     }
 }

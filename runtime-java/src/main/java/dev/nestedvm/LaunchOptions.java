@@ -32,7 +32,11 @@ final class LaunchOptions {
         apply(config, name, item);
       }
     }
-    return config.build().settings;
+    Settings settings = config.build().settings;
+    if (names.contains("pin")) {
+      settings.pinnedMemory = size(System.getProperty(PREFIX + "pin"));
+    }
+    return settings;
   }
 
   private static void apply(GuestConfig.Builder config, String name, String value) {
@@ -43,6 +47,7 @@ final class LaunchOptions {
       switch (name) {
         case "argv0" -> config.programName(value);
         case "memory" -> config.memoryLimit(size(value));
+        case "pin" -> size(value);
         case "stack" -> config.stackSize((int) Math.min(size(value), Integer.MAX_VALUE));
         case "directory" -> config.workingDirectory(value);
         case "mount" -> config.mount(left, Path.of(right));
@@ -70,7 +75,7 @@ final class LaunchOptions {
         default ->
             throw new IllegalArgumentException(
                 "no such option; there are argv0, directory, env, loader, memory, mount,"
-                    + " mountReadOnly, network, sandbox, stack, statistics and trace");
+                    + " mountReadOnly, network, pin, sandbox, stack, statistics and trace");
       }
     } catch (IllegalArgumentException e) {
       throw new IllegalArgumentException(

@@ -1,8 +1,10 @@
 package dev.nestedvm;
 
 import dev.nestedvm.kernel.Instance;
+import dev.nestedvm.kernel.Pinning;
 import dev.nestedvm.kernel.Preloader;
 import dev.nestedvm.kernel.Settings;
+import dev.nestedvm.kernel.memory.AddressSpace;
 import dev.nestedvm.machine.Code;
 import java.util.Enumeration;
 
@@ -38,8 +40,16 @@ public final class Launcher {
         Boolean.getBoolean("nestedvm.statistics")
             ? instance.first.tasks.get(0).cpu.statistics()
             : null;
+    AddressSpace space = instance.first.space;
+    long pinned = instance.settings.pinnedMemory;
+    if (pinned > 0) {
+      Pinning.offer(instance, space, pinned);
+    }
     instance.start();
     try {
+      if (pinned < 0 && !instance.awaitProcesses(Pinning.DELAY_NANOS)) {
+        Pinning.offer(instance, space, pinned);
+      }
       instance.awaitProcesses(Long.MAX_VALUE);
     } catch (InterruptedException e) {
       instance.close();

@@ -85,6 +85,9 @@ public final class Instance {
   private Network network;
   private Futexes futexes;
   private Translations translations;
+  /** The array that the next task to poll or make a system call is to pin its memory in. */
+  volatile byte[] offeredArray;
+
   private Alarms alarms;
   private HostSignals hostSignals;
 
@@ -317,6 +320,14 @@ public final class Instance {
     }
     lock();
     unlock();
+  }
+
+  synchronized void offerArray(byte[] array) {
+    offeredArray = array;
+    for (Task task : tasks) {
+      // Not requestPoll: a stack check that has once failed is compiled with a call everywhere.
+      task.cpu.pending = true;
+    }
   }
 
   /** Sends the first process a signal, from a thread that is not a task. */

@@ -57,6 +57,7 @@ public final class Preloader extends Thread {
     }
     String prefix = code.entryClassName() + "_";
     load(prefix + "Memory", code.getClass());
+    load("dev.nestedvm.machine.Pin", getClass());
     if (!load(prefix + FEW_CLASSES, code.getClass())) {
       int number = 0;
       while (load(prefix + number, code.getClass())) {

@@ -21,6 +21,9 @@ public final class Settings {
   /** Zero for the default, which differs between programs and libraries. */
   public int stackSize;
 
+  /** The size of the array for {@link Pinning}: zero for none, or negative to choose one. */
+  public long pinnedMemory = -1;
+
   public int maxDescriptors = 1024;
   public int maxProcesses = 256;
   public int maxThreads = 1024;
@@ -74,6 +77,7 @@ public final class Settings {
     Settings copy = new Settings();
     copy.memoryLimit = memoryLimit;
     copy.stackSize = stackSize;
+    copy.pinnedMemory = pinnedMemory;
     copy.maxDescriptors = maxDescriptors;
     copy.maxProcesses = maxProcesses;
     copy.maxThreads = maxThreads;

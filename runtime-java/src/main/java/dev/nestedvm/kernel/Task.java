@@ -161,6 +161,7 @@ public final class Task implements Kernel, Runnable {
     Call call = new Call(this, syscall.name, a0, a1, a2, a3, sp);
     while (true) {
       checkAlive();
+      takeOfferedArray();
       instance.moment++;
       space.exchange(false);
       int result =
@@ -190,8 +191,18 @@ public final class Task implements Kernel, Runnable {
       giveWay();
     }
     checkAlive();
+    takeOfferedArray();
     if (signalled) {
       signals().deliver(sp);
+    }
+  }
+
+  /** Only a task can move its memory, since a system call may be reading straight into it. */
+  private void takeOfferedArray() {
+    byte[] array = instance.offeredArray;
+    if (array != null) {
+      instance.offeredArray = null;
+      space.pin(array);
     }
   }
 

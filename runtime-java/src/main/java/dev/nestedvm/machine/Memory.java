@@ -12,6 +12,11 @@ import java.util.Objects;
  * Every accessor throws {@link IndexOutOfBoundsException} for an address outside it.
  */
 public final class Memory {
+  /** How many guests' memories this JVM has had, up to two. */
+  private static int guests;
+
+  private static boolean pinned;
+
   private final int base;
   private final boolean bigEndian;
   private final List<Cpu> cpus = new ArrayList<>();
@@ -23,6 +28,41 @@ public final class Memory {
     this.base = base;
     this.bigEndian = bigEndian;
     replace(bytes);
+  }
+
+  /** Memory that guest code will run in. Pinned memory stops being the only one. */
+  public static synchronized Memory ofGuest(int base, byte[] bytes, boolean bigEndian) {
+    guests = Math.min(guests + 1, 2);
+    unpin();
+    return new Memory(base, bytes, bigEndian);
+  }
+
+  /** Whether this JVM has had just one guest's memory, which could then be pinned. */
+  public static synchronized boolean isUnique() {
+    return guests == 1;
+  }
+
+  /**
+   * Moves to a zeroed array that compiled code takes for a constant, until it is outgrown or
+   * another guest has memory. Does nothing if either has happened already.
+   *
+   * @param used how many leading bytes are worth copying
+   */
+  public void pin(byte[] array, int used) {
+    synchronized (Memory.class) {
+      if (isUnique() && array.length >= bytes.length) {
+        moveTo(array, used);
+        Pin.fasten(array);
+        pinned = true;
+      }
+    }
+  }
+
+  private static synchronized void unpin() {
+    if (pinned) {
+      pinned = false;
+      Pin.loosen();
+    }
   }
 
   /** The current array. Growth replaces it, so do not keep it while the guest runs. */
@@ -64,15 +104,19 @@ public final class Memory {
     long slack = Math.min(wanted, cap) - size;
     while (slack >= 0) {
       try {
-        byte[] larger = new byte[(int) (size + slack)];
-        System.arraycopy(bytes, 0, larger, 0, Math.min(used, bytes.length));
-        replace(larger);
+        moveTo(new byte[(int) (size + slack)], used);
+        unpin();
         return true;
       } catch (OutOfMemoryError e) {
         slack = slack == 0 ? -1 : (slack / 4) & -(1 << 20);
       }
     }
     return false;
+  }
+
+  private void moveTo(byte[] larger, int used) {
+    System.arraycopy(bytes, 0, larger, 0, Math.min(used, bytes.length));
+    replace(larger);
   }
 
   /** Gives up the array, after which every address is out of range. */

@@ -90,7 +90,7 @@ public final class AddressSpace {
         throw new Errno(ENOMEM);
       }
     }
-    memory = new Memory(base, array, bigEndian);
+    memory = Memory.ofGuest(base, array, bigEndian);
   }
 
   /** The address space of a child whose only thread has the stack pointer {@code sp}. */
@@ -113,6 +113,16 @@ public final class AddressSpace {
       copy.shared().inherit(shared);
     }
     return copy;
+  }
+
+  /** The largest array that it could use. */
+  public int largestArray() {
+    return (int) Math.min(END - memory.base(), pool.limit);
+  }
+
+  /** See {@link Memory#pin}. The caller must be where memory could grow. */
+  public void pin(byte[] array) {
+    memory.pin(array, top - memory.base());
   }
 
   public static long pageUp(int size) {
@@ -240,7 +250,7 @@ public final class AddressSpace {
       int base = memory.base();
       if (!pool.charge(end - top)) {
         return false;
-      } else if (!memory.grow(end - base, (int) Math.min(END - base, pool.limit), top - base)) {
+      } else if (!memory.grow(end - base, largestArray(), top - base)) {
         pool.charge(top - end);
         return false;
       }
