@@ -71,7 +71,10 @@ impl Reader<'_> {
             SWAP => "swap".into(),
             IINC => format!("iinc {} {}", self.unsigned(index_width), self.signed(index_width)),
             IFEQ..IF_ICMPEQ => format!("if{} {}", CONDITIONS[after(IFEQ)], origin + self.signed(2)),
-            IF_ICMPEQ..0xa5 => format!("if_icmp{} {}", CONDITIONS[after(IF_ICMPEQ)], origin + self.signed(2)),
+            IF_ICMPEQ..IF_ACMPEQ => {
+                format!("if_icmp{} {}", CONDITIONS[after(IF_ICMPEQ)], origin + self.signed(2))
+            }
+            IF_ACMPEQ..GOTO => format!("if_acmp{} {}", CONDITIONS[after(IF_ACMPEQ)], origin + self.signed(2)),
             IFNULL => format!("ifnull {}", origin + self.signed(2)),
             GOTO => format!("goto {}", origin + self.signed(2)),
             TABLESWITCH | LOOKUPSWITCH => self.switch(opcode == TABLESWITCH, origin),

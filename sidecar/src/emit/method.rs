@@ -1,8 +1,8 @@
 //! One piece of a function as one method: its blocks and their statements.
 
-use super::Context;
 use super::names::{CPU, cpu, java_type};
 use super::pieces::Split;
+use super::{Context, priming};
 use crate::classfile::access;
 use crate::ir::{self, Block, Catch, FunctionId, Op, Table, Value};
 use crate::java::{self, Body, Exit, Expression, Graph, Node, Path, Statement, Type};
@@ -64,8 +64,12 @@ pub fn piece(
         statements: Vec::new(),
     };
     method.needs_memory = method.memory_needs(piece);
+    if priming::is_wanted(layout, piece) {
+        method.return_if_priming(if index == 0 { function.result } else { ir::Type::I32 });
+    }
     if let Some(split) = split.filter(|_| index > 0) {
         method.later_piece(piece);
+        method.graph.least_size = inlining::least_size(layout, piece);
         return split.method(&split.piece(index).1, method.graph);
     }
     let (parameters, result) = (method.first_piece(piece), java_type(function.result));

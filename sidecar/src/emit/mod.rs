@@ -10,12 +10,13 @@ mod memory;
 mod method;
 mod names;
 mod pieces;
+mod priming;
 mod stubs;
 mod variables;
 
 use crate::classfile::{LimitError, access};
 use crate::ir::{Entry, Function, FunctionId, Table};
-use crate::java::{self, Class, Form, Type, Writer, Written};
+use crate::java::{self, Body, Class, Form, Type, Writer, Written};
 use crate::layout::{LARGEST_METHOD, Layout, Setting, inlining, once};
 use crate::load::Image;
 use crate::package::demangle;
@@ -44,6 +45,8 @@ pub struct Output {
     pub method_sizes: Vec<Vec<usize>>,
     pub listing: String,
     frames: BTreeSet<frame::Shape>,
+    /// For the class that is being written.
+    priming_calls: Vec<java::Expression>,
 }
 
 impl Output {
@@ -52,6 +55,7 @@ impl Output {
         self.method_sizes.extend(other.method_sizes);
         self.listing += &other.listing;
         self.frames.extend(other.frames);
+        self.priming_calls.extend(other.priming_calls);
     }
 }
 
@@ -101,6 +105,7 @@ impl<'a> Context<'a> {
     fn empty_class(&self, name: &Type) -> Class {
         Class {
             opens: Some(self.names.accessors.clone()),
+            constants: vec![priming::constant(name)],
             ..Class::new(access::FINAL, name.name(), String::new())
         }
     }
@@ -124,7 +129,8 @@ impl<'a> Context<'a> {
             output.append(Layout::fit(&self.functions[id], setting, attempt).ok_or((id, failure))?);
             done();
         }
-        output.classes.push(writer.finish().map_err(|error| (group[0], error))?);
+        let calls = std::mem::take(&mut output.priming_calls);
+        output.classes.push(finish(writer, calls).map_err(|error| (group[0], error))?);
         Ok(output)
     }
 
@@ -149,7 +155,8 @@ impl<'a> Context<'a> {
         if matches!(self.form, Form::Source(_)) && root.name != layout.function.name {
             root.doc = java::source::code(&demangle(&layout.function.name));
         }
-        sink.draft(writer, &self.names.methods[id].class, &root)?;
+        let class = &self.names.methods[id].class;
+        sink.draft(writer, class, &root)?;
         if let Some(split) = split {
             split.draft(layout, writer, &mut sink)?;
         }
@@ -159,6 +166,16 @@ impl<'a> Context<'a> {
         writer.keep();
         Ok(Output { method_sizes: vec![sink.sizes], ..sink.output })
     }
+}
+
+/// Ends a class of functions, or of their pieces.
+fn finish(
+    mut writer: Box<dyn Writer + '_>,
+    priming_calls: Vec<java::Expression>,
+) -> Result<Written, LimitError> {
+    writer.draft(&priming::method(priming_calls))?;
+    writer.keep();
+    writer.finish()
 }
 
 /// Collects what one function becomes.
@@ -181,6 +198,9 @@ impl Sink {
             return Err(LimitError::MethodTooLarge(size));
         }
         self.sizes.push(size);
+        if matches!(&method.body, Body::Graph(graph) if graph.is_primed) {
+            self.output.priming_calls.push(priming::call(class, method));
+        }
         if self.lists {
             self.output.listing += &format!("\n{}.{}\n{}", class.name(), method.name, writer.listing());
         }

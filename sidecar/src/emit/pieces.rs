@@ -2,7 +2,7 @@
 
 use super::frame::Frame;
 use super::names::{CPU, cpu};
-use super::{Context, Sink, method};
+use super::{Context, Sink, finish, method};
 use crate::classfile::{LimitError, access};
 use crate::ir::FunctionId;
 use crate::java::{Body, Exit, Expression, Graph, Method, Node, Operator, Path, Type, Writer};
@@ -115,9 +115,10 @@ impl<'a> Split<'a> {
         for group in far.chunk_by(|&a, &b| self.classes[a] == self.classes[b]) {
             let class = self.piece(group[0]).0;
             let mut writer = self.context.writer(&self.context.empty_class(&class))?;
+            let earlier = sink.output.priming_calls.len();
             group.iter().try_for_each(|&index| sink.draft(&mut *writer, &class, &piece(index)))?;
-            writer.keep();
-            sink.output.classes.push(writer.finish()?);
+            let calls = sink.output.priming_calls.split_off(earlier);
+            sink.output.classes.push(finish(writer, calls)?);
         }
         sink.output.frames.insert(self.frame.shape.clone());
         Ok(())

@@ -15,6 +15,8 @@ pub struct Graph {
     pub hub: Option<usize>,
     /// Code that never runs fills it up to this many bytes.
     pub least_size: usize,
+    /// It returns at once if its first parameter is null.
+    pub is_primed: bool,
     /// The guest function that it stands for.
     pub at: Option<Address>,
 }

@@ -16,8 +16,8 @@ pub struct Cost {
 }
 
 const LIMIT: Cost = Cost { nodes: 18_000.0, bytes: 8000.0 };
-const WIDE_ACCESS: Cost = Cost { nodes: 230.0, bytes: 50.0 };
-const BYTE_ACCESS: Cost = Cost { nodes: 50.0, bytes: 17.0 };
+const WIDE_ACCESS: Cost = Cost { nodes: 250.0, bytes: 70.0 };
+const BYTE_ACCESS: Cost = Cost { nodes: 85.0, bytes: 38.0 };
 const CALL: Cost = Cost { nodes: 50.0, bytes: 0.0 };
 const MEMORY_ROUTINE: Cost = Cost { nodes: 300.0, bytes: 60.0 };
 const OTHER: Cost = Cost { nodes: 10.0, bytes: 0.0 };
@@ -27,6 +27,7 @@ const LARGEST_INLINED: usize = 400;
 const INLINED_SHARE: f32 = 0.5;
 /// In bytes: one more than HotSpot's `FreqInlineSize`.
 const SMALLEST_NOT_INLINED: usize = 326;
+const LARGEST_INLINED_OPCODE: usize = 100;
 /// A callee of more nodes takes more from its caller's budget than its call costs.
 const MOST_INLINED_NODES: f32 = 2500.0;
 /// How deep to follow functions that are inlined into each other.
@@ -80,6 +81,13 @@ pub fn inlined_costs(functions: &Table<FunctionId, Function>) -> Table<FunctionI
         };
         functions.iter().zip(&sizes).map(cost).collect()
     })
+}
+
+/// The size to which a later piece is padded. C2 compiles an interpreter's main loop again for each opcode
+/// that is new to it, so that loop had better not take in the others.
+pub fn least_size(layout: &Layout, piece: &Piece) -> usize {
+    let is_interpreter = layout.pieces.all[1..].iter().any(|other| other.calls_others);
+    if is_interpreter && piece.size > LARGEST_INLINED_OPCODE { SMALLEST_NOT_INLINED } else { 0 }
 }
 
 /// How much of C2's budget each block is likely to take. It skips blocks that have never run.
