@@ -4,7 +4,7 @@ use super::method::Method;
 use super::names::{cpu, runtime};
 use crate::classfile::Condition;
 use crate::ir::{Block, Effect, Op, Table, Value};
-use crate::java::{Expression, Type};
+use crate::java::{Exit, Expression, Statement, Type};
 use crate::layout::Piece;
 
 /// The array, as the field that always holds it.
@@ -59,6 +59,20 @@ impl Method<'_> {
         if needed {
             let memory = self.memory();
             self.add(memory.assign(self.context.current_memory()));
+        }
+    }
+
+    /// The same after a call. Late in a method C2 may not inline the getter, and would lose the constant.
+    pub(super) fn refresh_memory_if(&mut self, needed: bool) {
+        if needed && self.overflows {
+            let is_stale = self.memory().compare(Condition::Ne, memory_field());
+            let reload = self.path(|method| {
+                method.reload_memory_if(true);
+                Exit::Resume
+            });
+            self.statements.push(Statement::Rarely(is_stale, reload));
+        } else {
+            self.reload_memory_if(needed);
         }
     }
 

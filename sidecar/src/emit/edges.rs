@@ -54,6 +54,13 @@ impl Method<'_> {
         self.copy_arguments(edge);
         let pieces = &self.layout.pieces;
         let piece = pieces.of_block[edge.target];
+        if piece != self.index {
+            for &slot in &self.layout.variables.entering[edge.target] {
+                if self.storage[slot.0] == Storage::Deferred {
+                    self.write_through(slot);
+                }
+            }
+        }
         match pieces.labels[edge.target].filter(|_| piece != self.index) {
             Some(target) if self.graph.hub.is_some() => {
                 self.call_piece(self.split().piece(piece), label(target))
@@ -115,26 +122,32 @@ impl Method<'_> {
     }
 
     /// Fetches what other pieces may have changed.
-    fn reload(&mut self, piece: &Piece) {
+    fn reload(&mut self) {
         for slot in (0..self.storage.len()).map(Slot) {
-            if self.storage[slot.0] == Storage::Cached {
+            if matches!(self.storage[slot.0], Storage::Cached | Storage::Deferred) {
                 let assignment = self.local(slot).assign(self.frame_field(Some(slot)));
                 self.add(assignment);
             }
         }
-        self.reload_memory_if(piece.entries.iter().any(|&entry| self.needs_memory[entry]));
+    }
+
+    fn needs_memory_on_entry(&self, piece: &Piece) -> bool {
+        piece.entries.iter().any(|&entry| self.needs_memory[entry])
     }
 
     /// Goes to the label that a piece was called with.
     pub(super) fn enter_piece(&mut self, piece: &Piece) -> Exit {
         let label = Node::Parameter(2).typed(Type::INT);
+        self.reload_memory_if(
+            self.overflows || self.graph.hub.is_none() && self.needs_memory_on_entry(piece),
+        );
         if let Some(hub) = self.graph.hub {
             for assignment in [self.next().assign(label), self.turns().assign(Expression::int(0))] {
                 self.add(assignment);
             }
             return Exit::Goto(hub);
         }
-        self.reload(piece);
+        self.reload();
         let mut cases = self.entries(piece);
         let (_, last) = cases.pop().expect("every piece is entered");
         switch(label, cases, last)
@@ -162,7 +175,8 @@ impl Method<'_> {
         } else {
             (self.layout.function.result != ir::Type::Void).then(|| self.frame_field(None))
         };
-        self.reload(piece);
+        self.reload();
+        self.refresh_memory_if(self.needs_memory_on_entry(piece));
         let elsewhere = self.path(|method| method.call_piece(method.split().route(), next.clone()));
         let mut cases = self.entries(piece);
         cases.insert(0, (Pieces::RETURN, Exit::Return(result).into()));

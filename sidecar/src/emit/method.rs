@@ -15,6 +15,8 @@ pub struct Method<'a> {
     pub layout: &'a Layout,
     /// The memory accesses that go without an accessor.
     pub direct: FxHashSet<Value>,
+    /// Some of them do because C2 will have stopped inlining.
+    pub overflows: bool,
     pub id: FunctionId,
     pub index: usize,
     pub split: Option<&'a Split<'a>>,
@@ -46,10 +48,12 @@ pub fn piece(
 ) -> java::Method {
     let (piece, function) = (&layout.pieces.all[index], &layout.function);
     let storage = layout.storage(piece);
+    let (direct, overflows) = inlining::direct_accesses(layout, piece, &context.inlined_costs);
     let mut method = Method {
         context,
         layout,
-        direct: inlining::direct_accesses(layout, piece, &context.inlined_costs),
+        direct,
+        overflows,
         index,
         id,
         split,
@@ -136,12 +140,17 @@ impl Method<'_> {
             parameters.push((name, java_type(function.ty(parameter))));
             if let Some(slot) = slot {
                 self.variables[slot.0] = Some(Node::Parameter(index));
-                if self.storage[slot.0] != Storage::Local {
+                if !matches!(self.storage[slot.0], Storage::Local | Storage::Deferred) {
                     self.write_through(slot);
                 }
             }
         }
-        self.reload_memory_if(self.needs_memory[Block::ENTRY]);
+        if self.split.is_some() {
+            // Until a barrier, C2 tracks each field of the new frame through every method that it inlines.
+            let barrier = self.temporary(&Type::BOOLEAN).assign(cpu().field("pending", Type::BOOLEAN));
+            self.add(barrier);
+        }
+        self.reload_memory_if(self.needs_memory[Block::ENTRY] || self.overflows);
         parameters
     }
 
@@ -192,7 +201,7 @@ impl Method<'_> {
                     if is_guarded {
                         self.guard(start, block);
                     }
-                    self.reload_memory_if(reloads);
+                    self.refresh_memory_if(reloads);
                 }
             }
         }

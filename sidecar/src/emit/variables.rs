@@ -69,7 +69,7 @@ impl<'a> Method<'a> {
         let is_direct = storage == Storage::Frame && !matches!(value.node, Node::Choice(_));
         let target = if is_direct { self.frame_field(Some(slot)) } else { self.local(slot) };
         self.add(target.assign(value).at(at));
-        if !is_direct && storage != Storage::Local {
+        if !is_direct && matches!(storage, Storage::Frame | Storage::Cached) {
             self.write_through(slot);
         }
     }

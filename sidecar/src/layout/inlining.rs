@@ -107,11 +107,12 @@ pub(super) fn shares(
 }
 
 /// Which accesses of a piece go without an accessor: bytes in loops, and the warm ones that come too late.
+/// Also says whether there are any of those.
 pub fn direct_accesses(
     layout: &Layout,
     piece: &Piece,
     callees: &Table<FunctionId, Cost>,
-) -> FxHashSet<Value> {
+) -> (FxHashSet<Value>, bool) {
     let (mut direct, mut late) = (FxHashSet::default(), Vec::new());
     let mut spent = Cost { nodes: 0.0, bytes: piece.size as f32 };
     let frequencies = piece.blocks.iter().map(|&block| layout.frequency[block]);
@@ -132,5 +133,5 @@ pub fn direct_accesses(
     }
     late.sort_by(|a, b| b.0.total_cmp(&a.0));
     direct.extend(late.iter().take(MOST_DIRECT).map(|access| access.1));
-    direct
+    (direct, !late.is_empty())
 }

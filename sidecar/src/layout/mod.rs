@@ -8,14 +8,17 @@ pub mod once;
 mod pieces;
 mod size;
 mod split;
+mod storage;
 mod trees;
 mod variables;
 
 pub use pieces::{Piece, Pieces};
+pub use storage::Storage;
 pub use trees::{Trees, may_branch};
-pub use variables::{Slot, Storage, Variables};
+pub use variables::{Slot, Variables};
 
 use crate::ir::{Block, Flow, Function, FunctionId, Loops, Table};
+use smallvec::SmallVec;
 
 /// HotSpot never compiles a method of more bytes than this.
 pub const LARGEST_METHOD: usize = 8000;
@@ -32,6 +35,7 @@ pub struct Layout {
     pub loops: Loops,
     /// An estimate of how often each block runs in one call.
     pub frequency: Table<Block, f32>,
+    edge_frequency: Table<Block, SmallVec<[f32; 2]>>,
     pub trees: Trees,
     pub pieces: Pieces,
     pub variables: Variables,
@@ -82,6 +86,15 @@ impl Layout {
             piece.size = piece.blocks.iter().map(|&block| size::of_block(&function, &trees, block)).sum();
         }
         let variables = Variables::new(&function, &flow, &trees, &pieces);
-        Some(Layout { function, flow, loops, frequency: estimate.blocks, trees, pieces, variables })
+        Some(Layout {
+            function,
+            flow,
+            loops,
+            frequency: estimate.blocks,
+            edge_frequency: estimate.edges,
+            trees,
+            pieces,
+            variables,
+        })
     }
 }

@@ -2,11 +2,8 @@
 //! they can, which saves the copy.
 
 use super::live::live_on_entry;
-use super::{Layout, Piece, Pieces, Trees};
+use super::{Pieces, Trees};
 use crate::ir::{Block, Catch, Exit, Flow, Function, Op, Table, Type, Value};
-
-/// For each entry to a piece.
-const READS_WORTH_CACHING: f32 = 1.5;
 
 /// A variable of the emitted code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,20 +15,12 @@ impl std::fmt::Display for Slot {
     }
 }
 
-/// Where a piece keeps a variable.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Storage {
-    Unused,
-    Local,
-    Frame,
-    /// Loaded from the frame on entry, and written to both.
-    Cached,
-}
-
 pub struct Variables {
     slots: Table<Value, Option<Slot>>,
     /// By slot: its type, and whether it crosses between pieces.
     pub kinds: Vec<(Type, bool)>,
+    /// By block that another piece leads to: the slots that are live there.
+    pub entering: Table<Block, Vec<Slot>>,
 }
 
 /// Values that are meant to share a slot.
@@ -67,7 +56,11 @@ impl Variables {
             .keys()
             .map(|parent| Web { parent, slot: None, crosses: false, last_rank: None })
             .collect();
-        let variables = Variables { slots: Table::filled(function.nodes.len(), None), kinds: Vec::new() };
+        let variables = Variables {
+            slots: Table::filled(function.nodes.len(), None),
+            kinds: Vec::new(),
+            entering: Table::default(),
+        };
         let mut allocator = Allocator { function, webs, variables, occupancy: Vec::new(), rank: 0 };
         allocator.weave(flow, &live, pieces);
 
@@ -111,7 +104,15 @@ impl Variables {
                 }
             }
         }
-        allocator.variables
+        let variables = allocator.variables;
+        let entering = |block: Block| {
+            let values = function.blocks[block].parameters.iter().chain(&live[block]);
+            values
+                .filter(|_| pieces.labels[block].is_some())
+                .filter_map(|&value| variables.slot(value))
+                .collect()
+        };
+        Variables { entering: function.blocks.keys().map(entering).collect(), ..variables }
     }
 
     /// `None` for a value that is inlined or never used.
@@ -224,39 +225,5 @@ impl Allocator<'_> {
         }
         self.variables.slots[value] = Some(slot);
         self.hold(value, true);
-    }
-}
-
-impl Layout {
-    /// By slot: where a piece keeps it.
-    pub fn storage(&self, piece: &Piece) -> Vec<Storage> {
-        let Layout { function, trees, variables, .. } = self;
-        if !self.pieces.is_split() {
-            return vec![Storage::Local; variables.kinds.len()];
-        }
-        let mut reads: Vec<Option<f32>> = vec![None; variables.kinds.len()];
-        let mut note = |value: Value, weight: f32| {
-            variables.slot(value).into_iter().for_each(|slot| *reads[slot.0].get_or_insert(0.0) += weight)
-        };
-        for &block in &piece.blocks {
-            let (data, frequency) = (&function.blocks[block], self.frequency[block]);
-            for root in trees.roots(function, block) {
-                trees.leaves(function, function.arguments(root), &mut |value| note(value, frequency));
-                note(root, 0.0);
-            }
-            trees.leaves(function, data.operand.as_slice(), &mut |value| note(value, frequency));
-            let parameters =
-                data.successors().chain([block]).flat_map(|next| &function.blocks[next].parameters);
-            parameters
-                .chain(data.edges.iter().flat_map(|edge| &edge.arguments))
-                .for_each(|&value| note(value, 0.0));
-        }
-        let storage = |(reads, &(_, crosses)): (Option<f32>, &(Type, bool))| match reads {
-            None => Storage::Unused,
-            Some(_) if !crosses => Storage::Local,
-            Some(reads) if reads > READS_WORTH_CACHING * piece.frequency => Storage::Cached,
-            Some(_) => Storage::Frame,
-        };
-        reads.into_iter().zip(&variables.kinds).map(storage).collect()
     }
 }

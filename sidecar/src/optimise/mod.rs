@@ -40,6 +40,10 @@ pub fn optimise(id: FunctionId, registers: &Function, liveness: &Liveness, image
         clean(&mut function);
         shrink(&mut function);
     }
+    if rebuilt {
+        run(&mut function, "halves", longs::make_where_used);
+        run(&mut function, "dead code", dead::remove_dead_code);
+    }
     run(&mut function, "unobserved NaNs", nans::remove_unobserved);
     run(&mut function, "sink", sink::into_branches);
     run(&mut function, "steps", sink::steps_to_end);

@@ -5,6 +5,9 @@
 
 mod arithmetic;
 mod forms;
+mod halves;
+
+pub use halves::make_where_used;
 
 use crate::ir::*;
 use forms::{Form, Forms, Pair};
