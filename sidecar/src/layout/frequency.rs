@@ -1,6 +1,6 @@
 //! Guesses how often each block and edge runs, from the shape of the code alone.
 
-use crate::ir::{Block, Exit, Flow, Function, Loops, Op, Table};
+use crate::ir::{Block, Comparison, Exit, Flow, Function, Loops, Op, Table, Value};
 use smallvec::SmallVec;
 
 const ROUNDS_PER_LOOP: f32 = 8.0;
@@ -34,6 +34,11 @@ impl Estimate {
             calls[block] = data.nodes.iter().any(|&node| matches!(function.op(node), Op::Call(_)));
         }
 
+        let is_nan_test = |condition: Value| {
+            function.op(condition) == Op::Compare(Comparison::NOT_EQUAL)
+                && matches!(function.arguments(condition), [left, right] if left == right)
+        };
+
         let mut estimate = Estimate {
             blocks: Table::filled(count, 0.0),
             edges: Table::filled(count, SmallVec::new()),
@@ -50,6 +55,7 @@ impl Estimate {
             let odds = |(index, next): (usize, Block)| match data.exit {
                 Exit::Catch(_) if index == 1 => INTO_FAILURE,
                 _ if fails[next] && !fails[block] || is_fallback[next] => INTO_FAILURE,
+                Exit::Branch if index == 0 && data.operand.is_some_and(is_nan_test) => INTO_FAILURE,
                 _ if loops.is_exit(block, next) => OUT_OF_LOOP,
                 Exit::Branch if calls[next] && flow.arrivals[next].len() == 1 => INTO_CALL,
                 _ => 1.0,

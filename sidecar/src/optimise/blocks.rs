@@ -1,6 +1,6 @@
-//! Joins blocks that always run together, and steps over empty ones.
+//! Joins blocks that always run together, steps over empty ones, and returns without a jump.
 
-use crate::ir::{Block, Exit, Flow, Function};
+use crate::ir::{Block, BlockData, Edge, Exit, Flow, Function};
 
 /// A block must fit in a method with room to spare.
 const MOST_NODES: usize = 120;
@@ -40,4 +40,27 @@ fn sole_follower(function: &Function, flow: &Flow, block: Block) -> Option<Block
         && next.parameters.is_empty()
         && block.nodes.len() + next.nodes.len() <= MOST_NODES)
         .then_some(target)
+}
+
+/// A block that only returns is shorter than the copy and the jump that lead to it.
+pub fn return_at_once(function: &mut Function) {
+    for block in function.blocks.keys() {
+        for index in 0..function.blocks[block].edges.len() {
+            let Edge { target, arguments } = &function.blocks[block].edges[index];
+            let target = &function.blocks[*target];
+            if !matches!(target.exit, Exit::Return) || !target.nodes.is_empty() {
+                continue;
+            }
+            let place = target.parameters.iter().position(|&parameter| Some(parameter) == target.operand);
+            let operand = place.map(|place| arguments[place]).or(target.operand);
+            let data = &mut function.blocks[block];
+            if matches!(data.exit, Exit::Jump) {
+                (data.exit, data.operand) = (Exit::Return, operand);
+                data.edges.clear();
+            } else if place.is_some() && matches!(data.exit, Exit::Branch | Exit::Switch(_)) {
+                let own = function.blocks.push(BlockData { operand, ..BlockData::default() });
+                function.blocks[block].edges[index] = own.into();
+            }
+        }
+    }
 }

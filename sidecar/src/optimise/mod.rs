@@ -2,12 +2,14 @@
 
 mod blocks;
 mod calls;
+mod choices;
 mod dead;
 mod dispatch;
 mod floats;
 mod liveness;
 mod longs;
 mod loops;
+mod nan_stores;
 mod nans;
 mod parameters;
 mod rules;
@@ -45,9 +47,15 @@ pub fn optimise(id: FunctionId, registers: &Function, liveness: &Liveness, image
         run(&mut function, "dead code", dead::remove_dead_code);
     }
     run(&mut function, "unobserved NaNs", nans::remove_unobserved);
+    run(&mut function, "returns", blocks::return_at_once);
     run(&mut function, "sink", sink::into_branches);
+    if run(&mut function, "choices", choices::remove_branches) {
+        clean(&mut function);
+        shrink(&mut function);
+    }
     run(&mut function, "steps", sink::steps_to_end);
     run(&mut function, "inner loops", loops::shape_inner_loops);
+    run(&mut function, "stored NaNs", nan_stores::test_together);
     run(&mut function, "plain arithmetic", |function| {
         floats::try_plain_arithmetic(function, liveness.machine)
     });

@@ -1,4 +1,4 @@
-//! Lays out a graph's blocks in their order, with rare code after them all.
+//! Lays out a graph's blocks in their order, with handlers after them all.
 
 use super::Emitter;
 use crate::classfile::Label;
@@ -9,16 +9,14 @@ struct Assembler<'a, 'b, 'pool> {
     labels: Vec<Label>,
     /// The block that is being written.
     block: usize,
-    /// Rare paths: where each starts, and where it resumes.
-    stubs: Vec<(Label, &'a Path, Option<Label>)>,
-    resume: Option<Label>,
+    handlers: Vec<(Label, &'a Path)>,
 }
 
 pub fn assemble(emitter: &mut Emitter, graph: &Graph) {
     graph.locals.iter().for_each(|(_, ty)| _ = emitter.declare(ty));
     emitter.mark(graph.at);
     let labels = graph.blocks.iter().map(|_| emitter.code.new_label()).collect();
-    let mut assembler = Assembler { emitter, labels, block: 0, stubs: Vec::new(), resume: None };
+    let mut assembler = Assembler { emitter, labels, block: 0, handlers: Vec::new() };
     for (block, path) in graph.blocks.iter().enumerate() {
         if block > 0 {
             assembler.emitter.code.bind(assembler.labels[block]);
@@ -26,12 +24,9 @@ pub fn assemble(emitter: &mut Emitter, graph: &Graph) {
         assembler.block = block;
         assembler.path(path, Some(block + 1));
     }
-    while !assembler.stubs.is_empty() {
-        for (label, path, resume) in std::mem::take(&mut assembler.stubs) {
-            assembler.resume = resume;
-            assembler.emitter.code.bind(label);
-            assembler.path(path, None);
-        }
+    for (label, path) in std::mem::take(&mut assembler.handlers) {
+        assembler.emitter.code.bind(label);
+        assembler.path(path, None);
     }
     if let Some(recovery) = &graph.recovery {
         let handler = assembler.catch_since(assembler.labels[1]);
@@ -48,7 +43,7 @@ impl<'a> Assembler<'a, '_, '_> {
         match &path.exit {
             &Exit::Goto(target) if Some(target) == next => {}
             &Exit::Goto(target) => _ = self.emitter.code.goto(self.labels[target]),
-            Exit::Resume => _ = self.emitter.code.goto(self.resume.expect("only a rare path resumes")),
+            Exit::Resume => {}
             Exit::Branch(condition, paths) => {
                 // Jump along the path that needs no code of its own, and fall into the other.
                 let cost = |path: &Path| {
@@ -79,16 +74,17 @@ impl<'a> Assembler<'a, '_, '_> {
         match statement {
             Statement::Evaluate(expression) => self.emitter.evaluate(expression),
             Statement::Rarely(condition, path) => {
-                let stub = self.emitter.code.new_label();
-                self.emitter.branch(condition, true, stub);
-                let resume = matches!(path.exit, Exit::Resume).then(|| self.emitter.code.here());
-                self.stubs.push((stub, path, resume));
+                // A jump over it is the same everywhere, and so compresses well.
+                let after = self.emitter.code.new_label();
+                self.emitter.branch(condition, false, after);
+                self.path(path, None);
+                self.emitter.code.bind(after);
             }
             Statement::Try(steps, path) => {
                 let start = self.emitter.code.here();
                 steps.iter().for_each(|step| self.emitter.evaluate(step));
                 let handler = self.catch_since(start);
-                self.stubs.push((handler, path, None));
+                self.handlers.push((handler, path));
             }
         }
     }
