@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 pub use crate::java::{Form, Written as Class};
 
 /// The version of the interface between generated code and the runtime.
-pub const ABI: u32 = 2;
+pub const ABI: u32 = 1;
 
 /// What to translate, and under which name.
 #[derive(Debug, Default)]

@@ -5,6 +5,7 @@ mod database;
 mod embedding;
 mod launcher;
 mod manual;
+mod pinning;
 mod shells;
 mod threads;
 

@@ -2,13 +2,13 @@
 
 use super::report::{Line, number};
 
-const WIDTH: f64 = 760.0;
+const WIDTH: f64 = 820.0;
 const LEFT: f64 = 120.0;
 const PLOT: f64 = WIDTH - LEFT - 50.0;
 const TOP: f64 = 64.0;
 const BAR: f64 = 11.0;
 const GAP: f64 = 10.0;
-const COLOURS: [&str; 5] = ["#1f6fb2", "#5fb0e6", "#2a9d76", "#e08a2e", "#8e6bb8"];
+const COLOURS: [&str; 6] = ["#1f6fb2", "#8a97a3", "#5fb0e6", "#2a9d76", "#e08a2e", "#8e6bb8"];
 
 /// Each line has a value for each title. The scale is logarithmic, so that a bar starts at native speed.
 pub fn draw(titles: &[String], lines: &[Line]) -> String {

@@ -43,7 +43,7 @@ fn measure(bench: &Bench, workload: &Workload, jdk: &Jdk) -> Result<Comparison> 
     let mut runs = [Runs::default(), Runs::default()];
     for _ in 0..bench.args.runs.get() {
         for (jar, runs) in jars.iter().zip(&mut runs) {
-            runs.add(workload, bench.java_jar(jdk, jar), bench.args.rounds.get())?;
+            runs.add(workload, bench.java_jar(jdk, None, jar), bench.args.rounds.get())?;
         }
     }
     let [direct, source] = &runs;

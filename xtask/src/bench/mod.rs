@@ -36,6 +36,9 @@ pub struct Args {
     /// Add a column for the core workloads as WebAssembly under Chicory (slow)
     #[arg(long)]
     chicory: bool,
+    /// Add a column for memory that is not pinned, as in an instance that Java starts
+    #[arg(long)]
+    unpinned: bool,
     /// Rounds in each JVM
     #[arg(long, default_value = "12")]
     rounds: NonZeroU32,
@@ -127,6 +130,7 @@ struct Variant<'a> {
     config: &'a str,
     jdk: Jdk,
     sidecar: &'a Path,
+    java_option: Option<&'static str>,
 }
 
 impl Bench<'_> {
@@ -139,14 +143,18 @@ impl Bench<'_> {
         for (config, release, other) in columns {
             let title = format!("{config}, JDK {release}{}", other.map_or("", |_| ", other sidecar"));
             let sidecar = other.unwrap_or(&self.sidecar);
-            variants.push(Variant { title, config, jdk: Jdk::release(release)?, sidecar });
+            variants.push(Variant { title, config, jdk: Jdk::release(release)?, sidecar, java_option: None });
+        }
+        if self.args.unpinned {
+            let (title, jdk) = ("unpinned".to_owned(), Jdk::release(releases[0])?);
+            variants.insert(1, Variant { title, jdk, java_option: Some("-Dnestedvm.pin=0"), ..variants[0] });
         }
         Ok(variants)
     }
 
-    fn java_jar(&self, jdk: &Jdk, jar: &Jar) -> Command {
+    fn java_jar(&self, jdk: &Jdk, option: Option<&str>, jar: &Jar) -> Command {
         let mut java = jar::java(jdk);
-        java.args(&self.args.java_option).arg("-jar").arg(&jar.path);
+        java.args(&self.args.java_option).args(option).arg("-jar").arg(&jar.path);
         java
     }
 }

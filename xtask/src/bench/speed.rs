@@ -51,7 +51,11 @@ fn measure(bench: &Bench, workload: &Workload, chicory: bool) -> Result<(Runs, V
     for _ in 0..bench.args.runs.get() {
         for ((variant, jar), runs) in variants.iter().zip(&jars).zip(&mut columns) {
             native.add(workload, Command::new(&executable), NATIVE_ROUNDS)?;
-            runs.add(workload, bench.java_jar(&variant.jdk, jar), bench.args.rounds.get())?;
+            runs.add(
+                workload,
+                bench.java_jar(&variant.jdk, variant.java_option, jar),
+                bench.args.rounds.get(),
+            )?;
         }
     }
     if chicory {

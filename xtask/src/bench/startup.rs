@@ -29,8 +29,8 @@ pub fn measure(bench: &Bench, report: &Report) -> Result<()> {
         let translate = |build: Build| Jar::translate_with(variant.sidecar, &build.executable()?, &[]);
         let hello = translate(Build::new(variant.config, "tests/workloads/start-hello.c")?)?;
         let sqlite = translate(SQLITE.link(variant.config, "tests/workloads/start-sqlite.c")?)?;
-        let mut commands =
-            [plain, bench.java_jar(&variant.jdk, &hello), bench.java_jar(&variant.jdk, &sqlite)];
+        let java_jar = |jar| bench.java_jar(&variant.jdk, variant.java_option, jar);
+        let mut commands = [plain, java_jar(&hello), java_jar(&sqlite)];
         let mut times: [Vec<f64>; 3] = Default::default();
         for _ in 0..LAUNCHES {
             for (command, times) in commands.iter_mut().zip(&mut times) {

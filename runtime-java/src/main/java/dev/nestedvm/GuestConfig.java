@@ -87,6 +87,21 @@ public final class GuestConfig {
     }
 
     /**
+     * Starts the guest with an array of this size, which compiled code takes for a constant and so
+     * runs faster. That lasts until the guest outgrows it, or until this JVM has a second instance
+     * or guest process; if it has had one already, this does nothing. The array and what it holds
+     * are never freed.
+     *
+     * @param bytes the size, with code and stack; 0 for no such array
+     * @return this builder
+     */
+    public Builder pinMemory(long bytes) {
+      check(bytes >= 0, "the size of pinned memory cannot be negative");
+      settings.pinnedMemory = bytes;
+      return this;
+    }
+
+    /**
      * Sizes the main stack. The default is 8 MB for a program and 1 MB for a library.
      *
      * @param bytes from 16 kB to 1 GB

@@ -32,11 +32,7 @@ final class LaunchOptions {
         apply(config, name, item);
       }
     }
-    Settings settings = config.build().settings;
-    if (names.contains("pin")) {
-      settings.pinnedMemory = size(System.getProperty(PREFIX + "pin"));
-    }
-    return settings;
+    return config.build().settings;
   }
 
   private static void apply(GuestConfig.Builder config, String name, String value) {
@@ -47,7 +43,7 @@ final class LaunchOptions {
       switch (name) {
         case "argv0" -> config.programName(value);
         case "memory" -> config.memoryLimit(size(value));
-        case "pin" -> size(value);
+        case "pin" -> config.pinMemory(size(value));
         case "stack" -> config.stackSize((int) Math.min(size(value), Integer.MAX_VALUE));
         case "directory" -> config.workingDirectory(value);
         case "mount" -> config.mount(left, Path.of(right));

@@ -41,14 +41,10 @@ public final class Launcher {
             ? instance.first.tasks.get(0).cpu.statistics()
             : null;
     AddressSpace space = instance.first.space;
-    long pinned = instance.settings.pinnedMemory;
-    if (pinned > 0) {
-      Pinning.offer(instance, space, pinned);
-    }
     instance.start();
     try {
-      if (pinned < 0 && !instance.awaitProcesses(Pinning.DELAY_NANOS)) {
-        Pinning.offer(instance, space, pinned);
+      if (instance.settings.pinnedMemory < 0 && !instance.awaitProcesses(Pinning.DELAY_NANOS)) {
+        Pinning.offer(instance, space);
       }
       instance.awaitProcesses(Long.MAX_VALUE);
     } catch (InterruptedException e) {

@@ -85,6 +85,7 @@ public final class Instance {
   private Network network;
   private Futexes futexes;
   private Translations translations;
+
   /** The array that the next task to poll or make a system call is to pin its memory in. */
   volatile byte[] offeredArray;
 
@@ -130,6 +131,9 @@ public final class Instance {
       throw Loader.explain(this, executable, e);
     }
     first.tasks.add(task);
+    if (settings.pinnedMemory > 0) {
+      Pinning.offer(this, first.space, settings.pinnedMemory);
+    }
     return task;
   }
 

@@ -21,7 +21,7 @@ public final class Settings {
   /** Zero for the default, which differs between programs and libraries. */
   public int stackSize;
 
-  /** The size of the array for {@link Pinning}: zero for none, or negative to choose one. */
+  /** The size of the array for {@link Pinning}: negative if the user has not said. */
   public long pinnedMemory = -1;
 
   public int maxDescriptors = 1024;

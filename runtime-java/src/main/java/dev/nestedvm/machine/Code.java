@@ -14,9 +14,8 @@ import java.util.List;
  * FrameTable}).
  */
 public abstract class Code {
-  /** The version of the conventions between generated code and this package. Each adds to
-   * the one before. */
-  private static final int ABI = 2;
+  /** The version of the conventions between generated code and this package. */
+  private static final int ABI = 1;
 
   private static final int FAITHFUL = 1;
   private static final String SUFFIX = "_Code";
@@ -37,7 +36,7 @@ public abstract class Code {
    * @param flags 1 if the interpreter can resume every frame that may be live at a fork
    */
   protected Code(int abi, int base, int loadBias, int flags) {
-    if (abi < 1 || abi > ABI) {
+    if (abi != ABI) {
       throw new IncompatibleClassChangeError(
           getClass().getName()
               + " was translated for version "

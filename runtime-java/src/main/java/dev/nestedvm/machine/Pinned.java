@@ -5,7 +5,7 @@ package dev.nestedvm.machine;
  * them after every call, and the registers that would hold them. See {@link Pin}.
  */
 public final class Pinned {
-  /** The array. It can never be freed, so only a program that owns the JVM has one. */
+  /** The array. It can never be freed, so a guest has one only if it owns the JVM or asks. */
   public static final byte[] BYTES = Pin.chosen;
 
   private Pinned() {}

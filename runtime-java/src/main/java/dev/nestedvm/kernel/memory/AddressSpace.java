@@ -115,6 +115,11 @@ public final class AddressSpace {
     return copy;
   }
 
+  /** The bytes up to the end of the highest page in use. Another thread may see an old value. */
+  public int used() {
+    return top - memory.base();
+  }
+
   /** The largest array that it could use. */
   public int largestArray() {
     return (int) Math.min(END - memory.base(), pool.limit);
@@ -122,7 +127,7 @@ public final class AddressSpace {
 
   /** See {@link Memory#pin}. The caller must be where memory could grow. */
   public void pin(byte[] array) {
-    memory.pin(array, top - memory.base());
+    memory.pin(array, used());
   }
 
   public static long pageUp(int size) {
