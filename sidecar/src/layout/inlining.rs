@@ -1,7 +1,7 @@
 //! Predicts where in a method C2 stops inlining, since an accessor that it leaves as a call is slow.
 //!
 //! C2 reads a method in reverse postorder. It inlines until it has made 18,000 nodes or read 8,000
-//! bytes, and an access takes so many that it stops after about 80. It always inlines a `VarHandle`,
+//! bytes, and an access takes so many that it stops after about 70. It always inlines a `VarHandle`,
 //! but that is slow until then, so most methods are split before they need one.
 
 use super::{Layout, Piece, size};
@@ -106,7 +106,7 @@ pub(super) fn shares(
     function.blocks.keys().map(share).collect()
 }
 
-/// Which accesses of a piece go without an accessor: bytes in loops, and the warm ones that come too late.
+/// Which accesses of a piece go without an accessor: bytes in loops, and any that come too late in a warm loop.
 /// Also says whether there are any of those.
 pub fn direct_accesses(
     layout: &Layout,
@@ -126,7 +126,7 @@ pub fn direct_accesses(
             let is_late = spent.nodes > LIMIT.nodes || spent.bytes > LIMIT.bytes;
             if access.bytes() == 1 {
                 direct.extend((in_loop || is_late).then_some(node));
-            } else if is_late {
+            } else if is_late && in_loop {
                 late.push((frequency, node));
             }
         }

@@ -10,8 +10,6 @@ use std::collections::BinaryHeap;
 const MOST_CASES: usize = 256;
 /// A piece grows past this only to keep a hot path whole, since large methods compile slowly and badly.
 const COMFORTABLE: usize = 4500;
-/// For the same reason alone does it take more than C2 will inline, up to this many times as much.
-const LARGEST_SHARE: f32 = 1.6;
 /// A path is hot if the hottest block beside it runs no more than this many times as often.
 const HOT_RATIO: f32 = 20.0;
 /// The bytes that a cut edge adds at its source.
@@ -114,9 +112,8 @@ impl Clusters {
 
     fn fit_together(&self, pair: [Block; 2], budget: usize) -> bool {
         let [a, b] = pair.map(|end| &self.0[end]);
-        let (bytes, share) =
-            if self.is_hot(pair) { (budget, LARGEST_SHARE) } else { (budget.min(COMFORTABLE), 1.0) };
-        a.nest == b.nest && self.joint_size(pair) <= bytes && a.share + b.share <= share
+        let bytes = if self.is_hot(pair) { budget } else { budget.min(COMFORTABLE) };
+        a.nest == b.nest && self.joint_size(pair) <= bytes && a.share + b.share <= 1.0
     }
 
     /// Returns the pairs whose link changed.
