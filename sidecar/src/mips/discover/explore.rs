@@ -344,7 +344,8 @@ impl Explorer<'_> {
                 // The guessed table may have been swapped for another array of labels.
                 let is_elsewhere = |label: &Address| table.cases.iter().all(|case| case.1 != *label);
                 if !case.certain && case.addend == 0 && self.labels(at).iter().any(is_elsewhere) {
-                    return Transfer::Computed { labels: self.labels(at), open: !table.constant };
+                    let likely = if table.constant && case.latest { table.cases } else { Vec::new() };
+                    return Transfer::Computed { labels: self.labels(at), open: !table.constant, likely };
                 }
                 return match table.constant {
                     true if case.latest => Transfer::Switch {
@@ -354,8 +355,9 @@ impl Explorer<'_> {
                     true => Transfer::Computed {
                         labels: sorted(table.cases.iter().map(|case| case.1)),
                         open: false,
+                        likely: Vec::new(),
                     },
-                    false => Transfer::Computed { labels: self.labels(at), open: true },
+                    false => self.anywhere(at),
                 };
             }
         }
@@ -369,10 +371,14 @@ impl Explorer<'_> {
             (Known::Stack(0), _) if is_return && !matches!(target, Known::Case(_)) => Transfer::Return,
             (Known::Stack(0), _) if may_be_tail_call => Transfer::TailCall(self.callee(target)),
             (Known::Stack(_), Known::Entry(RA)) => Transfer::Return,
-            (Known::Stack(_), _) => Transfer::Computed { labels: self.labels(at), open: true },
-            _ if has_frame_pointer => Transfer::Computed { labels: self.labels(at), open: true },
+            (Known::Stack(_), _) => self.anywhere(at),
+            _ if has_frame_pointer => self.anywhere(at),
             (sp, _) => Transfer::Leave { may_return: sp != Known::Loaded && is_return },
         }
+    }
+
+    fn anywhere(&self, at: Address) -> Transfer {
+        Transfer::Computed { labels: self.labels(at), open: true, likely: Vec::new() }
     }
 
     fn is_own_label(&self, label: Address, may_be_tail_call: bool) -> bool {

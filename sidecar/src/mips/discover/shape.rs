@@ -94,6 +94,8 @@ pub enum Transfer {
     Computed {
         labels: Vec<Address>,
         open: bool,
+        /// The cases of the table that the address probably came from.
+        likely: Vec<(i32, Address)>,
     },
     /// Into another frame. If `may_return`, the same code also serves as an ordinary return.
     Leave {
@@ -108,7 +110,9 @@ impl Transfer {
         let mut labels = match self {
             Transfer::Goto(label) => vec![*label],
             Transfer::Switch { cases, .. } => cases.iter().map(|case| case.1).collect(),
-            Transfer::Computed { labels, .. } => labels.clone(),
+            Transfer::Computed { labels, likely, .. } => {
+                likely.iter().map(|case| case.1).chain(labels.clone()).collect()
+            }
             _ => Vec::new(),
         };
         labels.sort_unstable();

@@ -95,6 +95,10 @@ impl Lifter<'_> {
             self.steps(delay);
         }
         self.builder.at = at;
+        // A delay slot that reads a table has replaced the index.
+        if let (Transfer::Computed { likely, .. }, false) = (taken, matches!(delay[0].note, Note::Table(_))) {
+            self.try_table(likely, at);
+        }
         self.transfer(taken, at);
     }
 
@@ -130,10 +134,10 @@ impl Lifter<'_> {
                 self.call(callee, dispatcher, |lifter| lifter.builder.return_to_caller());
             }
             Transfer::Switch { ref cases, .. } => self.switch(cases.clone(), false, at),
-            Transfer::Computed { ref labels, open } => {
+            Transfer::Computed { ref labels, open, .. } => {
                 // A word from memory is one of the labels, if the function's other such words are.
                 let target = self.builder.get(JUMP_TARGET);
-                let is_alike = |other: &Transfer| matches!(other, Transfer::Computed { labels: theirs, open: false } if theirs == labels);
+                let is_alike = |other: &Transfer| matches!(other, Transfer::Computed { labels: theirs, open: false, .. } if theirs == labels);
                 let is_label = matches!(self.builder.function.op(target), Op::Load(..))
                     && self.shape.transfers().any(is_alike);
                 self.switch(
@@ -144,6 +148,20 @@ impl Lifter<'_> {
             }
             Transfer::Leave { may_return } => self.leave(may_return),
         }
+    }
+
+    /// Switches on the index if the address did come from this table, and otherwise carries on.
+    fn try_table(&mut self, cases: &Cases, at: Address) {
+        if cases.is_empty() || !cases.iter().zip(0..).all(|(case, index)| case.0 == index) {
+            return;
+        }
+        let (index, otherwise) = (self.builder.get(CASE_INDEX), self.builder.new_block());
+        let is_inside = self.builder.compare_int(Comparison::BELOW, index, cases.len() as u32);
+        self.builder.continue_if(is_inside, otherwise);
+        let index = self.builder.get(CASE_INDEX);
+        self.builder.set(JUMP_TARGET, index);
+        self.switch(cases.clone(), false, at);
+        self.builder.start(otherwise);
     }
 
     /// Jumps with the same cases share one block, so that the cases have one predecessor each.
