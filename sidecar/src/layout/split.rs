@@ -12,6 +12,11 @@ const MOST_CASES: usize = 256;
 const COMFORTABLE: usize = 4500;
 /// A path is hot if the hottest block beside it runs no more than this many times as often.
 const HOT_RATIO: f32 = 20.0;
+/// The piece with a switch of this many opcodes holds none of them: C2 would hoist what a few share into
+/// the path of all.
+const MANY_OPCODES: usize = 40;
+/// It holds only what runs at least once in this many rounds.
+const DISPATCH_RATIO: f32 = 5.0;
 /// The bytes that a cut edge adds at its source.
 const CUT: usize = 10;
 
@@ -78,6 +83,8 @@ struct Cluster {
     share: f32,
     /// The loop that it lies in, of those that get methods of their own.
     nest: Option<Block>,
+    /// It holds an interpreter's main switch.
+    dispatches: bool,
     /// The frequency of its hottest block.
     peak: f32,
     links: FxHashMap<Block, Link>,
@@ -102,8 +109,9 @@ impl Clusters {
         Some((link.frequency / small / (large / small).sqrt().sqrt()).to_bits())
     }
 
-    fn is_hot(&self, [a, b]: [Block; 2]) -> bool {
-        self.0[a].links[&b].frequency * HOT_RATIO >= self.0[a].peak.max(self.0[b].peak)
+    /// Whether the hottest block of the two runs at most `ratio` times as often as their link.
+    fn is_within(&self, [a, b]: [Block; 2], ratio: f32) -> bool {
+        self.0[a].links[&b].frequency * ratio >= self.0[a].peak.max(self.0[b].peak)
     }
 
     fn joint_size(&self, [a, b]: [Block; 2]) -> usize {
@@ -112,8 +120,9 @@ impl Clusters {
 
     fn fit_together(&self, pair: [Block; 2], budget: usize) -> bool {
         let [a, b] = pair.map(|end| &self.0[end]);
-        let bytes = if self.is_hot(pair) { budget } else { budget.min(COMFORTABLE) };
-        a.nest == b.nest && self.joint_size(pair) <= bytes && a.share + b.share <= 1.0
+        let bytes = if self.is_within(pair, HOT_RATIO) { budget } else { budget.min(COMFORTABLE) };
+        let is_opcode = (a.dispatches || b.dispatches) && !self.is_within(pair, DISPATCH_RATIO);
+        !is_opcode && a.nest == b.nest && self.joint_size(pair) <= bytes && a.share + b.share <= 1.0
     }
 
     /// Returns the pairs whose link changed.
@@ -122,6 +131,7 @@ impl Clusters {
         let [absorbed, kept] = ends;
         self.0[kept].size = self.joint_size(ends);
         self.0[kept].share += self.0[absorbed].share;
+        self.0[kept].dispatches |= self.0[absorbed].dispatches;
         self.0[kept].peak = self.0[kept].peak.max(self.0[absorbed].peak);
         self.0[absorbed].merged_into = Some(kept);
         let mut changed = Vec::new();
@@ -164,6 +174,9 @@ pub fn partition(
             clusters.0[block].size += CUT;
             pairs.push([block, next]);
         }
+    }
+    if let Some(&main) = estimate.dispatchers.first() {
+        clusters.0[main].dispatches = function.blocks[main].edges.len() >= MANY_OPCODES;
     }
     // Switches that share opcodes belong in the busiest piece, which alone calls the others directly.
     for pair in estimate.dispatchers.windows(2).map(|pair| [pair[0], pair[1]]) {
