@@ -160,13 +160,11 @@ impl Method<'_> {
             return context.transfer(access, [memory, index], value.map(|value| self.value(value)), at);
         }
         let mut arguments = Vec::with_capacity(4);
-        arguments.extend([cpu(), fixed.map_or_else(|| self.value(base), Expression::int)]);
-        if fixed.is_none() && offset != 0 {
-            arguments.push(Expression::int(offset));
-            if value.is_some() {
-                let [address, offset] = [1, 1].map(|index| arguments.remove(index));
-                arguments.push(address.binary(Operator::Add, offset));
-            }
+        let address = fixed.map_or_else(|| self.value(base), Expression::int);
+        match (fixed.is_none() && offset != 0).then(|| Expression::int(offset)) {
+            Some(offset) if value.is_none() => arguments.extend([cpu(), address, offset]),
+            Some(offset) => arguments.extend([cpu(), address.binary(Operator::Add, offset)]),
+            None => arguments.extend([cpu(), address]),
         }
         arguments.extend(value.map(|value| self.value(value)));
         let result = if value.is_some() { Type::VOID } else { java_type(access.ty()) };

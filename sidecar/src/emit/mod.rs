@@ -155,8 +155,7 @@ impl<'a> Context<'a> {
         if matches!(self.form, Form::Source(_)) && root.name != layout.function.name {
             root.doc = java::source::code(&demangle(&layout.function.name));
         }
-        let class = &self.names.methods[id].class;
-        sink.draft(writer, class, &root)?;
+        sink.draft(writer, &self.names.methods[id].class, &root)?;
         if let Some(split) = split {
             split.draft(layout, writer, &mut sink)?;
         }

@@ -15,6 +15,7 @@ public final class Memory {
   /** How many guests' memories this JVM has had, up to two. */
   private static int guests;
 
+  /** True whenever compiled code might be using the constant, even after a stack overflow. */
   private static boolean pinned;
 
   private final int base;
@@ -52,16 +53,16 @@ public final class Memory {
     synchronized (Memory.class) {
       if (isUnique() && array.length >= bytes.length) {
         moveTo(array, used);
-        Pin.fasten(array);
         pinned = true;
+        Pin.fasten(array);
       }
     }
   }
 
   private static synchronized void unpin() {
     if (pinned) {
-      pinned = false;
       Pin.loosen();
+      pinned = false;
     }
   }
 
@@ -104,8 +105,9 @@ public final class Memory {
     long slack = Math.min(wanted, cap) - size;
     while (slack >= 0) {
       try {
-        moveTo(new byte[(int) (size + slack)], used);
+        byte[] larger = new byte[(int) (size + slack)];
         unpin();
+        moveTo(larger, used);
         return true;
       } catch (OutOfMemoryError e) {
         slack = slack == 0 ? -1 : (slack / 4) & -(1 << 20);
