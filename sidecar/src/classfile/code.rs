@@ -377,7 +377,7 @@ impl<'a> Code<'a> {
         self.branch(IFEQ + condition as u8, 1, target)
     }
 
-    /// Compares two ints.
+    /// Compares two ints, or two references for identity.
     pub fn branch_if(&mut self, condition: Condition, target: Label) -> &mut Self {
         let first = if self.top() == Kind::Int { IF_ICMPEQ } else { IF_ACMPEQ };
         self.branch(first + condition as u8, 2, target)
